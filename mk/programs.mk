@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: BSD-2-Clause
+# The two executables, laid out under $(BUILD) as they are installed.
+
+CLI := $(BUILD)/bin/oomward
+AGENT := $(BUILD)/libexec/oomward/oomward-agent
+
+$(BUILD)/cli/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c $< -o $@
+
+$(CLI): $(CLI_SOURCES:%.c=$(BUILD)/cli/%.o)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(CLI_LIBS) -o $@
+
+# Every byte of the agent is locked in memory, and static glibc alone is larger than all of it.
+# The kernel's own headers come last, from the ordinary include path.
+MUSL := $(MACHINE)-linux-musl
+AGENT_FLAGS := --target=$(MUSL) -nostdlibinc -isystem /usr/include/$(MUSL) \
+	-idirafter /usr/include/$(MACHINE)-linux-gnu -idirafter /usr/include \
+	-ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fstack-protector-strong
+AGENT_OBJECTS := $(AGENT_SOURCES:%.c=$(BUILD)/agent/%.o)
+AGENT_LINK = $(CC) --target=$(MACHINE)-linux-gnu -static -B/usr/lib/$(MUSL) -L/usr/lib/$(MUSL) \
+	-Wl,--gc-sections -Wl,-z,relro,-z,now
+
+$(BUILD)/agent/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(AGENT_FLAGS) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(AGENT): $(AGENT_OBJECTS)
+	@mkdir -p $(@D)
+	$(AGENT_LINK) $^ -o $@
