@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <getopt.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/command.h"
 #include "config/config.h"
@@ -15,28 +14,12 @@ static void warn_of_command(const struct settings *settings, struct string_list 
 		command_fail("warning: cannot run %s: %m", NAME_TEXT(program));
 }
 
-/* The kernel names a process's executable with every link resolved, as /usr/bin for /bin. */
-static void warn_of_link(const char *executable)
-{
-	char *real = realpath(executable, NULL);
-
-	if (real && strcmp(real, executable) != 0)
-		command_fail("warning: no process runs as %s, which leads to %s",
-			     NAME_TEXT(executable), NAME_TEXT(real));
-	free(real);
-}
-
 static void warn(const struct settings *settings)
 {
 	warn_of_command(settings, settings->before_kill);
 	warn_of_command(settings, settings->after_kill);
-	for (uint32_t i = 0; i < settings->rule_count; i++) {
-		const struct rule *rule = &settings->rules[i];
-
-		warn_of_command(settings, rule->effects.relief_command);
-		for (size_t j = 0; j < rule->executables.count; j++)
-			warn_of_link(settings_string(settings, rule->executables, j));
-	}
+	for (uint32_t i = 0; i < settings->rule_count; i++)
+		warn_of_command(settings, settings->rules[i].effects.relief_command);
 }
 
 static int check(const char *path, bool print)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "config/matchers.h"
 
+#include <limits.h>
 #include <pwd.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "config/problem.h"
@@ -144,6 +146,8 @@ int matcher_parse_name(const char *typed, struct text *out, struct text *problem
 
 int matcher_parse_executable(const char *typed, struct text *out, struct text *problem)
 {
+	char real[PATH_MAX];
+
 	if (check_pattern(typed, false, problem))
 		return -EINVAL;
 	if (!strchr("/*", typed[0]))
@@ -151,7 +155,8 @@ int matcher_parse_executable(const char *typed, struct text *out, struct text *p
 			problem,
 			"%s can never match a whole path; start it with / or, for any folder, with */",
 			QUOTED(typed));
-	text_add(out, typed);
+	/* The kernel names an executable with every link resolved: /bin/sh is /usr/bin/dash. */
+	text_add(out, typed[0] == '/' && realpath(typed, real) ? real : typed);
 	return 0;
 }
 
