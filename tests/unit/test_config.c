@@ -199,6 +199,7 @@ static void patterns_that_cannot_match_are_explained(void **state)
 	static const char *const mistakes[][2] = {
 		{ RULE "name = chromium-browser", "15 bytes of a name; write 'chromium-browse'" },
 		{ RULE "name = '(^|/)(init|sshd)$'", "regular expression" },
+		{ RULE "name = 12345678901234\u00e9", "write '12345678901234*'" },
 		{ RULE "name = ^sshd", "regular expression" },
 		{ RULE "name = java.*", "regular expression" },
 		{ RULE "argument = .*worker", "regular expression" },

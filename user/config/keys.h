@@ -31,11 +31,11 @@ enum key_kind {
 
 struct key {
 	const char *name;
-	enum key_kind kind;
 	size_t offset;              /* in struct settings or struct rule */
 	const char *alias;          /* another name that people give it */
 	const char *const *choices; /* from index 1 to `most` */
 	uint64_t least, most;       /* a `most` of 0 is no bound */
+	enum key_kind kind;
 	bool repeats;
 	bool may_be_none;
 };

@@ -123,6 +123,16 @@ int matcher_parse_user(const char *typed, struct text *out, struct text *problem
 	return 0;
 }
 
+/* Nobody can type half a character, so a star stands for it. */
+static void add_cut_name(struct text *out, const char *name, size_t length)
+{
+	size_t whole = length;
+
+	while (whole && (name[whole] & 0xc0) == 0x80)
+		whole--;
+	text_addf(out, "%.*s%s", (int)whole, name, whole < length ? "*" : "");
+}
+
 int matcher_parse_name(const char *typed, struct text *out, struct text *problem)
 {
 	size_t shortest_bytes = 0;
@@ -134,7 +144,7 @@ int matcher_parse_name(const char *typed, struct text *out, struct text *problem
 	for (const char *next = typed; *next; next = skip_element(next)) {
 		if (*next == '*' || ++shortest_bytes < COMM_BYTES)
 			continue;
-		text_append(out, typed, (size_t)(next - typed));
+		add_cut_name(out, typed, (size_t)(next - typed));
 		return REFUSE(
 			problem,
 			"%s can never match, as the kernel keeps %d bytes of a name; write %s, or use 'executable'",
