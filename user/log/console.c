@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "log/console.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -16,10 +17,10 @@
 #include "schema/summary.h"
 
 #define MESSAGE_BYTES (SUMMARY_BYTES + 16)
+#define QUEUE_BYTES (4 * KIB)
 #define STACK_BYTES (7 * KIB)
 
-static char queue_bytes[4 * KIB];
-static struct queue queue = QUEUE_IN(queue_bytes);
+static struct queue *queue;
 static bool goes_to_systemd;
 static _Atomic uint32_t lost_lines;
 static _Atomic int log_error, told_log_error;
@@ -83,12 +84,12 @@ static void *write_lines(void *unused)
 	char buffer[MESSAGE_BYTES];
 
 	for (;;) {
-		uint32_t seen = queue.bell.rings;
+		uint32_t seen = queue->bell.rings;
 
-		for (size_t length; (length = queue_peek(&queue, buffer)); queue_done(&queue))
+		for (size_t length; (length = queue_peek(queue, buffer)); queue_done(queue))
 			write_all(STDERR_FILENO, buffer, length);
 		tell_losses(buffer);
-		bell_wait(&queue.bell, seen, 0);
+		bell_wait(&queue->bell, seen, 0);
 	}
 	return unused;
 }
@@ -96,12 +97,15 @@ static void *write_lines(void *unused)
 int console_open(void)
 {
 	goes_to_systemd = is_journal_stream();
+	queue = queue_map(QUEUE_BYTES, -1);
+	if (!queue)
+		return -ENOMEM;
 	return thread_start("oomward-stderr", STACK_BYTES, THREAD_ORDINARY, write_lines, NULL);
 }
 
 static void push_line(struct text *line)
 {
-	if (!queue_push(&queue, line->chars, end_line(line), 0))
+	if (!queue_push(queue, line->chars, end_line(line)))
 		lost_lines++;
 }
 
@@ -135,12 +139,12 @@ static int priority_of(const struct record *record)
 	}
 }
 
-void console_tell(const struct record *record)
+void console_tell(const struct record *record, const char *summary)
 {
 	char buffer[MESSAGE_BYTES];
 	struct text line = begin_line(buffer, priority_of(record));
 
-	summary_add(&line, record);
+	text_add(&line, summary);
 	push_line(&line);
 	if (record->event != EVENT_START && record->event != EVENT_DEGRADED)
 		return;
@@ -153,10 +157,10 @@ void console_tell(const struct record *record)
 void console_set_log_error(int error)
 {
 	if (atomic_exchange(&log_error, error) != error)
-		bell_ring(&queue.bell);
+		bell_ring(&queue->bell);
 }
 
 bool console_is_idle(void)
 {
-	return queue_is_empty(&queue) && log_error == told_log_error;
+	return queue_is_empty(queue) && log_error == told_log_error;
 }

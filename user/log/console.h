@@ -5,7 +5,7 @@
 #include "log/record.h"
 
 int console_open(void);
-void console_tell(const struct record *record);
+void console_tell(const struct record *record, const char *summary);
 
 /* `priority` is syslog's. */
 void console_say(int priority, const char *format, ...) PRINTF_LIKE(2);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "log/line.h"
 
-#include <sys/utsname.h>
-
 #include "schema/names.h"
 #include "schema/objects.h"
 
@@ -10,10 +8,8 @@ void line_add_origin(struct text *origin, const struct settings *settings, const
 {
 	const char *node = settings_string(settings, settings->node, 0);
 	const char *site = settings_string(settings, settings->site, 0);
-	struct utsname machine = { 0 };
 
-	uname(&machine);
-	json_add_string(origin, "node", node ? node : machine.nodename);
+	json_add_string(origin, "node", node ? node : "");
 	json_add_string(origin, "boot_id", boot_id);
 	if (site)
 		json_add_string(origin, "site", site);
@@ -36,7 +32,7 @@ static void add_if_set(struct text *line, const char *key, uint64_t value)
 static void add_facts(struct text *line, const struct record *record)
 {
 	enum event event = record->event;
-	bool is_preemption = event == EVENT_PREEMPT || event == EVENT_WOULD_PREEMPT;
+	bool is_preemption = record_is_preemption(record);
 
 	if (event == EVENT_START || event == EVENT_DEGRADED || record->degraded)
 		json_add_degraded(line, record->degraded);
@@ -82,16 +78,13 @@ static void add_runners_up(struct text *line, const struct record *record)
 
 void line_format(struct text *line, const struct record *record, const char *origin)
 {
-	enum event event = record->event;
-	bool is_gentle = event == EVENT_WARN || event == EVENT_RELIEVE;
-
-	json_begin_record(line, event_names[event], record->mono_ns, real_ns_at(record->mono_ns),
-			  origin);
+	json_begin_record(line, event_names[record->event], record->mono_ns,
+			  real_ns_at(record->mono_ns), origin);
 	add_facts(line, record);
 	if (record->victim.job)
-		json_add_job(line, is_gentle ? "suspect" : "victim", record->victim.job,
-			     record->victim.cgroup);
-	if (record->runner_up_count || event == EVENT_PREEMPT || event == EVENT_WOULD_PREEMPT)
+		json_add_job(line, record_is_gentle(record) ? "suspect" : "victim",
+			     record->victim.job, record->victim.cgroup);
+	if (record->runner_up_count || record_is_preemption(record))
 		add_runners_up(line, record);
 	json_end_record(line);
 }

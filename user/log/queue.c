@@ -1,23 +1,36 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "log/queue.h"
 
+#include <sys/mman.h>
+
 #include "recorder/wrap.h"
 
 typedef uint32_t length_prefix;
 
+struct queue *queue_map(size_t size_bytes, int fd)
+{
+	int flags = MAP_POPULATE | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
+	struct queue *queue = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, flags, fd, 0);
+
+	if (queue == MAP_FAILED)
+		return NULL;
+	queue->capacity = size_bytes - sizeof(*queue);
+	return queue;
+}
+
 size_t queue_room(const struct queue *queue)
 {
-	size_t used_bytes = queue->pushed_bytes - queue->done_bytes;
+	uint64_t used_bytes = queue->pushed_bytes - queue->done_bytes;
 
 	return minus_u64(queue->capacity - used_bytes, sizeof(length_prefix));
 }
 
-bool queue_push(struct queue *queue, const void *message, size_t length, size_t spare_bytes)
+bool queue_push(struct queue *queue, const void *message, size_t length)
 {
 	length_prefix prefix = (length_prefix)length;
-	size_t at = queue->pushed_bytes;
+	uint64_t at = queue->pushed_bytes;
 
-	if (!length || length + spare_bytes > queue_room(queue))
+	if (!length || length > queue_room(queue))
 		return false;
 	wrap_write(queue->bytes, queue->capacity, at, &prefix, sizeof(prefix));
 	wrap_write(queue->bytes, queue->capacity, at + sizeof(prefix), message, length);

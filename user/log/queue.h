@@ -1,24 +1,22 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Messages from the decision thread to one thread that is allowed to block. */
+/* Messages from the decision thread to one thread or process that is allowed to block. */
 #pragma once
 
 #include "base/thread.h"
 
 struct queue {
-	char *bytes;
-	size_t capacity; /* a power of two */
-	_Atomic size_t pushed_bytes;
-	_Atomic size_t done_bytes;
-	struct bell bell;
+	size_t capacity;
+	_Atomic uint64_t pushed_bytes;
+	_Atomic uint64_t done_bytes;
+	struct bell bell; /* rung by each push; heard only within the process */
+	char bytes[];
 };
 
-#define QUEUE_IN(array)                                                                            \
-	{                                                                                          \
-		.bytes = (array), .capacity = sizeof(array)                                        \
-	}
+/* Maps a queue that takes `size_bytes` in all, shared through `fd` unless that is -1; or NULL. */
+struct queue *queue_map(size_t size_bytes, int fd);
 
-/* Never waits: returns false unless the message fits with `spare_bytes` left over. */
-bool queue_push(struct queue *queue, const void *message, size_t length, size_t spare_bytes);
+/* Never waits: returns false unless the message fits. */
+bool queue_push(struct queue *queue, const void *message, size_t length);
 
 /* The length of the longest message that would fit now. */
 size_t queue_room(const struct queue *queue);

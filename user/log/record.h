@@ -86,6 +86,17 @@ struct record {
 	struct record_job runners_up[RECORD_MAX_JOBS - 1];
 };
 
+static inline bool record_is_preemption(const struct record *record)
+{
+	return record->event == EVENT_PREEMPT || record->event == EVENT_WOULD_PREEMPT;
+}
+
+/* A gentle step has a suspect, not a victim. */
+static inline bool record_is_gentle(const struct record *record)
+{
+	return record->event == EVENT_WARN || record->event == EVENT_RELIEVE;
+}
+
 /* Totals from the BPF programs since the agent started. */
 struct hook_totals {
 	uint64_t holds;

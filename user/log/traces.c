@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "log/traces.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@
 #include "schema/summary.h"
 #include "settings/cgroup_path.h"
 
+#define QUEUE_BYTES (4 * KIB)
 #define STACK_BYTES (7 * KIB)
 
 struct trace {
@@ -22,8 +24,7 @@ struct trace {
 	char strings[CGROUP_PATH_BYTES + SUMMARY_BYTES + 16];
 };
 
-static char queue_bytes[4 * KIB];
-static struct queue queue = QUEUE_IN(queue_bytes);
+static struct queue *queue;
 static int kernel_log_fd = -1;
 
 static void add_to_attribute(const char *folder, const char *name, uint64_t amount)
@@ -55,11 +56,11 @@ static void *leave_traces(void *unused)
 	struct trace trace;
 
 	for (;;) {
-		uint32_t seen = queue.bell.rings;
+		uint32_t seen = queue->bell.rings;
 
-		for (; queue_peek(&queue, &trace); queue_done(&queue))
+		for (; queue_peek(queue, &trace); queue_done(queue))
 			leave_trace(&trace);
-		bell_wait(&queue.bell, seen, 0);
+		bell_wait(&queue->bell, seen, 0);
 	}
 	return unused;
 }
@@ -67,10 +68,13 @@ static void *leave_traces(void *unused)
 int traces_open(void)
 {
 	kernel_log_fd = open("/dev/kmsg", O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	queue = queue_map(QUEUE_BYTES, -1);
+	if (!queue)
+		return -ENOMEM;
 	return thread_start("oomward-traces", STACK_BYTES, THREAD_ORDINARY, leave_traces, NULL);
 }
 
-void traces_leave(const struct record *preemption)
+void traces_leave(const struct record *preemption, const char *summary)
 {
 	const struct record_job *victim = &preemption->victim;
 	struct trace trace = { .processes = victim->job->processes ? victim->job->processes : 1 };
@@ -78,14 +82,12 @@ void traces_leave(const struct record *preemption)
 
 	text_add(&strings, victim->cgroup ? victim->cgroup : "");
 	text_append(&strings, "", 1);
-	text_addf(&strings, "<%d>oomward: ", LOG_DAEMON | LOG_WARNING);
-	summary_add(&strings, preemption);
-	text_add(&strings, "\n");
+	text_addf(&strings, "<%d>oomward: %s\n", LOG_DAEMON | LOG_WARNING, summary);
 	if (!strings.overflowed)
-		queue_push(&queue, &trace, offsetof(struct trace, strings) + strings.length + 1, 0);
+		queue_push(queue, &trace, offsetof(struct trace, strings) + strings.length + 1);
 }
 
 bool traces_are_idle(void)
 {
-	return queue_is_empty(&queue);
+	return queue_is_empty(queue);
 }

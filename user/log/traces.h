@@ -8,5 +8,5 @@
 #include "log/record.h"
 
 int traces_open(void);
-void traces_leave(const struct record *preemption);
+void traces_leave(const struct record *preemption, const char *summary);
 bool traces_are_idle(void);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "log/file.h"
+#include "log/history.h"
 #include "log/line.h"
 
 struct writer_setup {
@@ -18,5 +19,7 @@ size_t writer_room(bool is_decision);
 
 /* A line that overflowed, or for which there is no room, is counted as dropped. */
 void writer_add_line(const struct text *line, bool is_decision);
+
+void writer_add_history(const struct history_request *request);
 
 bool writer_is_idle(void);

@@ -14,8 +14,8 @@ void json_begin_record(struct text *text, const char *event, uint64_t mono_ns, u
 	json_add_string(text, "time", TIME_TEXT(real_ns));
 	json_add_unsigned(text, "mono_ns", mono_ns);
 	json_add_string(text, "event", event);
-	text_add(text, ",");
-	text_add(text, origin);
+	if (origin)
+		text_addf(text, ",%s", origin);
 }
 
 void json_end_record(struct text *text)

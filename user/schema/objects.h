@@ -7,7 +7,7 @@
 
 #define LOG_VERSION 1
 
-/* Opens a record with `v`, `time`, `mono_ns` and `event`; `origin` holds ready-made members. */
+/* Opens a record with `v`, `time`, `mono_ns` and `event`; `origin`, if any, holds more members. */
 void json_begin_record(struct text *text, const char *event, uint64_t mono_ns, uint64_t real_ns,
 		       const char *origin);
 

@@ -62,7 +62,7 @@ static void add_shortage(struct text *text, const struct record *record)
 		if (domain->stall_ms)
 			text_addf(text, " for %s",
 				  DURATION_TEXT(domain->stall_ms * MILLISECOND_NS));
-	} else if (record->event == EVENT_WARN || record->event == EVENT_RELIEVE) {
+	} else if (record_is_gentle(record)) {
 		text_add(text, " is filling up");
 	} else if (record->trigger == TRIGGER_LIMIT) {
 		text_add(text, " reached its declared limit");
