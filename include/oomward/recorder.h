@@ -116,8 +116,8 @@ struct oomward_totals {
 struct oomward_agent {
 	uint32_t pid;
 	uint32_t dry_run;
-	uint32_t degraded; /* bits; docs/recorder.md numbers them */
-	uint32_t reserved;
+	uint32_t degraded;      /* bits; docs/recorder.md numbers them */
+	uint32_t reload_failed; /* the last time that one was tried */
 	uint64_t start_real_ns;
 	char boot_id[40];
 	char node[256];

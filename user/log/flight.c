@@ -103,6 +103,8 @@ void flight_event(const struct record *record, const struct outcome *outcome,
 		return;
 	if (record->event == EVENT_START || record->event == EVENT_DEGRADED)
 		recording.header->agent.degraded = record->degraded;
+	if (record->event == EVENT_START || record->event == EVENT_RELOAD)
+		recording.header->agent.reload_failed = record->reason != NULL;
 	if (record_is_preemption(record) && record->trigger == TRIGGER_WALL)
 		count_reaction(record->reaction_us);
 	count(&TOTALS.events[record->event][record->trigger], 1);
