@@ -7,16 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-ssize_t file_read_at(int folder, const char *name, char *buffer, size_t capacity)
+ssize_t file_read(int fd, char *buffer, size_t capacity)
 {
-	CLOSE_ON_RETURN const int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
 	size_t length = 0;
-	ssize_t got = fd;
+	ssize_t got;
 
-	while (fd >= 0 && (got = read(fd, buffer + length, capacity - 1 - length)) > 0)
+	while ((got = read(fd, buffer + length, capacity - 1 - length)) > 0)
 		length += (size_t)got;
 	buffer[got < 0 ? 0 : length] = '\0';
 	return got < 0 ? -errno : (ssize_t)length;
+}
+
+ssize_t file_read_at(int folder, const char *name, char *buffer, size_t capacity)
+{
+	CLOSE_ON_RETURN const int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
+
+	*buffer = '\0';
+	return fd < 0 ? -errno : file_read(fd, buffer, capacity);
 }
 
 const char *file_field(const char *text, const char *key)

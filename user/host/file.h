@@ -7,6 +7,7 @@
 #include "base/base.h"
 
 /* Reads what fits and terminates it. Returns the length, or -errno with `buffer` empty. */
+ssize_t file_read(int fd, char *buffer, size_t capacity);
 ssize_t file_read_at(int folder, const char *name, char *buffer, size_t capacity);
 
 /* The rest of the line that starts with `key` and then a blank, or NULL. */

@@ -82,6 +82,14 @@ static struct host_pressure read_pressure(int folder, const char *name)
 	return pressure;
 }
 
+static void inherit(uint64_t *limit_bytes, const char *statistics, const char *key)
+{
+	uint64_t bytes = file_number(statistics, key);
+
+	if (bytes && bytes < V1_NONE_FROM_BYTES)
+		*limit_bytes = min_u64(*limit_bytes, bytes);
+}
+
 /* Returns how much of the usage reclaim could drop. */
 static uint64_t read_v1(const struct host *host, int folder, const char *statistics,
 			struct host_domain *domain)
@@ -95,6 +103,12 @@ static uint64_t read_v1(const struct host *host, int folder, const char *statist
 		read_size(folder, "memory.memsw.limit_in_bytes", HOST_UNLIMITED);
 	domain->usage_bytes = read_size(folder, "memory.usage_in_bytes", 0);
 	domain->swap_used_bytes = file_number(statistics, "total_swap");
+	/* A container sees its own cgroup as the top, and the limits above it only here. */
+	if (!strcmp(domain->path, "/")) {
+		inherit(&domain->limits.max_bytes, statistics, "hierarchical_memory_limit");
+		inherit(&domain->limits.with_swap_bytes, statistics, "hierarchical_memsw_limit");
+		domain->limit_bytes = domain->limits.max_bytes;
+	}
 	return file_number(statistics, "total_active_file") +
 	       file_number(statistics, "total_inactive_file");
 }
