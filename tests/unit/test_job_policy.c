@@ -74,7 +74,7 @@ static void operators_have_htcondors_values(void **state)
 static void an_ad_may_be_untidy(void **state)
 {
 	(void)state;
-	assert_int_equal(limit_kib("\xef\xbb\xbf# saved\r\n\r\n  cap=1\r\nCAP\t= 2 \r\n"
+	assert_int_equal(limit_kib("\xef\xbb\xbf# saved\r\n\r\n  cap=1\rCAP\t= 2 \r\n"
 				   "Unused = ((\r\nMemoryUsage = 900\r\nDir = \"C:\\\"\r\n"
 				   "periodicremove = memoryusage > Cap && size(Dir) == 3"),
 			 2048);

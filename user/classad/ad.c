@@ -10,7 +10,7 @@
 #include "classad/tree.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define BLANKS " \t\r"
+#define BLANKS " \t"
 #define SHORTEST_LINE_BYTES 2
 
 void classad_fail(struct classad *ad, const char *format, ...)
@@ -104,6 +104,8 @@ static void read_lines(struct classad *ad, const char *bytes, size_t length)
 	}
 	ad->words = text_in(ad->words.chars, word_bytes);
 	lines = ad->source;
+	for (char *at = lines; (at = strchr(at, '\r')); at++)
+		*at = at[1] == '\n' ? ' ' : '\n';
 	if (!strncmp(lines, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		lines += strlen(BYTE_ORDER_MARK);
 	while (lines && add_line(ad, strsep(&lines, "\n"), number))

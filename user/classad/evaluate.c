@@ -61,11 +61,11 @@ static struct classad_value subscript(struct classad *ad, const struct classad_n
 	}
 	if (whole.type != CLASSAD_LIST || index.type != CLASSAD_INTEGER)
 		return classad_binary(FORM_SUBSCRIPT, whole, index);
-	for (item = whole.node->child; item && classad_spend(ad, 1);
-	     item = item->sibling, index.integer--)
-		if (index.integer <= 0)
-			return index.integer ? VALUE_ERROR : classad_value_of(ad, item);
-	return VALUE_ERROR;
+	/* HTCondor looks at the low 32 bits only. */
+	item = whole.node->child;
+	for (uint32_t left = (uint32_t)index.integer; item && left && classad_spend(ad, 1); left--)
+		item = item->sibling;
+	return item ? classad_value_of(ad, item) : VALUE_ERROR;
 }
 
 /* A number counts as a boolean; anything else but undefined is an error. */

@@ -68,7 +68,7 @@ static void skip_blanks(struct parser *parser)
 	const char *end;
 
 	for (;;) {
-		parser->at += strspn(parser->at, " \t\r");
+		parser->at += strspn(parser->at, " \t");
 		if (!strncmp(parser->at, "//", 2))
 			parser->at += strlen(parser->at);
 		if (strncmp(parser->at, "/*", 2) != 0)
@@ -156,7 +156,7 @@ static const char *take_quoted(struct parser *parser)
 	for (; *at != quote; at++) {
 		if (!*at)
 			return fail(parser, "has an open quote");
-		if (*at == '\\' && at[1] == quote && at[2 + strspn(at + 2, " \t\r")])
+		if (*at == '\\' && at[1] == quote && at[2 + strspn(at + 2, " \t")])
 			at++;
 		text_append(words, at, 1);
 	}

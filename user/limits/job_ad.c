@@ -25,9 +25,8 @@
 #define MAX_GROUPS 256
 
 struct request {
-	const char *path; /* or else: */
-	const struct host *host;
-	pid_t pid;
+	const char *path;
+	bool is_process; /* the path is not the ad, but its process's folder in /proc */
 };
 
 /* The child's functions below leave through this on any failure. */
@@ -123,15 +122,13 @@ static int open_as_job(int pipe, int process, const char *path)
 
 static int open_ad(int pipe, const struct request *request)
 {
-	char folder[PATH_MAX];
 	const char *path;
 	int process;
 
-	if (!request->host)
+	if (!request->is_process)
 		return open(request->path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
 	/* One handle for every file, in case the process ID is reused meanwhile. */
-	snprintf(folder, sizeof(folder), "%s/%d", request->host->proc, request->pid);
-	process = open(folder, O_PATH | O_CLOEXEC);
+	process = open(request->path, O_PATH | O_CLOEXEC);
 	path = process < 0 ? NULL : find_ad_variable(pipe, process);
 	if (!path)
 		answer(pipe, &(struct job_policies){ 0 });
@@ -209,7 +206,10 @@ static void ask(const struct request *request, struct job_policies *policies)
 
 void job_ad_of_process(const struct host *host, pid_t pid, struct job_policies *policies)
 {
-	ask(&(struct request){ .host = host, .pid = pid }, policies);
+	char folder[PATH_MAX];
+
+	snprintf(folder, sizeof(folder), "%s/%d", host->proc, pid);
+	ask(&(struct request){ .path = folder, .is_process = true }, policies);
 }
 
 void job_ad_from_file(const char *path, struct job_policies *policies)
