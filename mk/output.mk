@@ -3,6 +3,9 @@
 
 AGENT_SOURCES += $(filter-out $(AGENT_SOURCES),$(call sources_in,schema))
 
+BUILD_PACKAGES += libncurses-dev libyajl-dev
+CLI_LIBS += -lncursesw -lyajl
+
 READER_LIBRARY := $(BUILD)/lib/liboomward.a
 READER_OBJECTS := $(patsubst %,$(BUILD)/library/%.o,cursor lane layout payload)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))

@@ -48,6 +48,9 @@ static void leave_trace(const struct trace *trace)
 		add_to_attribute(folder, "user.oomd_ooms", 1);
 		add_to_attribute(folder, "user.oomd_kill", trace->processes);
 	}
+	/* It stays open, because the kernel's rate limit belongs to the descriptor. */
+	if (kernel_log_fd < 0)
+		kernel_log_fd = open("/dev/kmsg", O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	write_all(kernel_log_fd, line, strlen(line));
 }
 
@@ -67,7 +70,6 @@ static void *leave_traces(void *unused)
 
 int traces_open(void)
 {
-	kernel_log_fd = open("/dev/kmsg", O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	queue = queue_map(QUEUE_BYTES, -1);
 	if (!queue)
 		return -ENOMEM;

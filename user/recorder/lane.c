@@ -11,16 +11,20 @@ static uint64_t frame_bytes(const struct frame *frame)
 	return sizeof(*frame) + (uint64_t)frame->payload_bytes;
 }
 
-static void make_room(struct lane_state *state, const char *bytes, uint64_t new_head)
+/* A damaged lane is emptied rather than walked. */
+static void make_room(struct lane_state *state, const char *bytes, uint64_t needed_bytes)
 {
-	uint64_t tail = state->tail;
+	uint64_t head = state->head;
+	uint64_t used_bytes = head - state->tail;
 	struct frame oldest;
 
-	while (new_head - tail > state->capacity && tail < state->head) {
-		wrap_read(bytes, state->capacity, tail, &oldest, sizeof(oldest));
-		tail += frame_bytes(&oldest);
+	if (used_bytes > min_u64(state->capacity, head))
+		used_bytes = 0;
+	while (used_bytes + needed_bytes > state->capacity) {
+		wrap_read(bytes, state->capacity, head - used_bytes, &oldest, sizeof(oldest));
+		used_bytes = minus_u64(used_bytes, frame_bytes(&oldest));
 	}
-	state->tail = min_u64(tail, state->head);
+	state->tail = head - used_bytes;
 	atomic_thread_fence(memory_order_release);
 }
 
@@ -38,7 +42,7 @@ bool lane_append(struct recording_header *header, enum oomward_lane lane, struct
 		return false;
 	frame.payload_bytes = (uint32_t)payload_bytes;
 	frame.sequence = state->next_sequence++;
-	make_room(state, bytes, head + frame_bytes(&frame));
+	make_room(state, bytes, frame_bytes(&frame));
 	wrap_write(bytes, state->capacity, head, &frame, sizeof(frame));
 	head += sizeof(frame);
 	for (size_t i = 0; i < part_count; i++) {
