@@ -82,13 +82,16 @@ void load_churn(void)
 	}
 }
 
+/* Writes `head` or `mib` once, which is its progress, then touches `mib` of that at random. */
 void load_thrash(void)
 {
 	uint64_t pages = bytes_of(options.mib) / PAGE_BYTES;
-	char *start = memory_map(pages * PAGE_BYTES, MAP_PRIVATE);
+	uint64_t bytes = max_u64(pages * PAGE_BYTES, bytes_of(options.head));
+	char *start = memory_map(bytes, MAP_PRIVATE);
 
 	process_ready();
-	memory_touch(start, pages * PAGE_BYTES);
+	memory_touch(start, bytes);
+	progress_set(bytes, 0);
 	for (;;)
 		memory_touch(start + random_next() % pages * PAGE_BYTES, PAGE_BYTES);
 }

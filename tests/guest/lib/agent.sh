@@ -6,9 +6,13 @@ AGENT_LOG=/out/agent.jsonl
 AGENT_STDERR=/out/agent.stderr
 AGENT_CONFIG=/run/agent/oomward.conf
 mkdir -p /run/agent
-: >>"$AGENT_LOG"
-exec {log}<"$AGENT_LOG"
-RECORDS=()
+
+log_follow() {
+	: >>"$AGENT_LOG"
+	exec {log}<"$AGENT_LOG"
+	RECORDS=()
+}
+log_follow
 
 with_agent() {
 	[[ -z $CONTROL ]]
@@ -20,13 +24,17 @@ agent_pid() {
 	[[ -s /run/agent/pid ]] && pid=$(</run/agent/pid) && REPLY=$pid && process_alive "$pid"
 }
 
+agent_runs_with() {
+	agent_pid && [[ $(</run/agent/options) == "$*" ]]
+}
+
 # agent_start [OPTION]...: `oomward run`, unless one already runs with these very options.
 agent_start() {
 	with_agent || return 0
-	agent_pid && [[ $(</run/agent/options) == "$*${config_text:-}" ]] && return
+	agent_runs_with "$@" && return
 	agent_stop
 	log_forget
-	echo "$*${config_text:-}" >/run/agent/options
+	echo "$*" >/run/agent/options
 	stat -c %s "$AGENT_LOG" >/run/agent/log-offset
 	setsid oomward run --log "$AGENT_LOG" "$@" >>"$AGENT_STDERR" 2>&1 &
 	echo $! >/run/agent/pid
@@ -39,12 +47,33 @@ agent_has_started() {
 	log_has start
 }
 
-# agent_configure [OPTION]... <CONFIGURATION: agent_start with that file.
+# agent_configure [OPTION]... <CONFIGURATION: a running agent reloads it, which is faster.
 agent_configure() {
-	local config_text
-	config_text=$(cat)
-	echo "$config_text" >"$AGENT_CONFIG"
-	agent_start --config "$AGENT_CONFIG" "$@"
+	local text reloads
+	IFS= read -r -d '' text || true
+	with_agent || return 0
+	set -- --config "$AGENT_CONFIG" "$@"
+	if ! agent_runs_with "$@"; then
+		printf %s "$text" >"$AGENT_CONFIG"
+		agent_start "$@"
+	elif [[ $(<"$AGENT_CONFIG")$'\n' != "$text" ]]; then
+		printf %s "$text" >"$AGENT_CONFIG"
+		log_select reload
+		reloads=${#FOUND[@]}
+		agent_signal HUP
+		wait_until 20 log_has reload '' $((reloads + 1)) || fail "the agent did not reload"
+		[[ ${FOUND[-1]} != *'"reason"'* ]] || fail "the reload failed: ${FOUND[-1]}"
+	fi
+}
+
+# declare_limit SIZE GRACE: on the cgroup /box.
+declare_limit() {
+	cgroup box
+	agent_configure <<<$'[rule box]\ncgroup = /box\n'"limit = $1"$'\n[agent]\n'"grace = $2"
+}
+
+agent_signal() {
+	if agent_pid; then kill "-$1" "$REPLY"; fi
 }
 
 # agent_stop [SIGNAL]
@@ -60,6 +89,25 @@ agent_stop() {
 # Prints the log of the latest agent.
 agent_log() {
 	tail -c "+$(($(</run/agent/log-offset) + 1))" "$AGENT_LOG"
+}
+
+# Prints what the agent wrote to standard error in this round.
+agent_said() {
+	tac "$AGENT_STDERR" | sed '/^== /Q' | tac
+}
+
+agent_has_said() {
+	[[ $(agent_said) =~ $1 ]]
+}
+
+# Sets REPLY to how many times a task has been held.
+agent_holds() {
+	REPLY=0
+	if with_agent; then field "$(oomward status --json)" holds; fi
+}
+
+no_links() {
+	[[ -z $(bpftool link show) ]]
 }
 
 log_forget() {

@@ -17,5 +17,7 @@ shopt -s nullglob
 . /guest/lib/expect.sh
 # shellcheck source=tests/guest/lib/race.sh
 . /guest/lib/race.sh
+# shellcheck source=tests/guest/lib/stall.sh
+. /guest/lib/stall.sh
 trap_errors
 cd "$OUT"

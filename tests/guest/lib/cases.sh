@@ -30,10 +30,10 @@ round_run() {
 # check NAME FUNCTION [ARG]...: a case. Each round runs FUNCTION in a subshell, with ROUND set.
 # Kept jobs and cgroups last until a round fails or a case with another FUNCTION starts.
 check() {
-	local name=$1 held=0 status began=$SECONDS
+	local CASE=$1 held=0 status began=$SECONDS
 	shift
 	cases_offered=$((cases_offered + 1))
-	case_is_chosen "$name" || return 0
+	case_is_chosen "$CASE" || return 0
 	cases_run=$((cases_run + 1))
 	[[ $1 == "${last_stage:-$1}" ]] || stage_clear
 	last_stage=$1
@@ -51,19 +51,15 @@ check() {
 		if ((status == 0)); then
 			held=$((held + 1))
 			jobs_kill "$JOBS"/*.round
+			with_agent || stage_clear
 		else
-			round_report "$name"
+			round_report
 			stage_clear
 		fi
 		echo @round
 	done
 	((held == ROUNDS)) && status=ok || status=fail
-	echo "@$status $SCENARIO:$name $held/$ROUNDS ($((SECONDS - began)) s)"
-}
-
-# A case that says nothing about the kernel alone, and so has no control.
-check_agent() {
-	if with_agent; then check "$@"; else cases_run=$((cases_run + 1)); fi
+	echo "@$status $SCENARIO:$CASE $held/$ROUNDS ($((SECONDS - began)) s)"
 }
 
 trap_errors() {
@@ -71,16 +67,16 @@ trap_errors() {
 }
 
 round_begin() {
-	echo "== $SCENARIO:$name round $ROUND" >>"$AGENT_STDERR"
+	echo "== $SCENARIO:${CASE:-} round ${ROUND:-}" >>"$AGENT_STDERR"
 	log_forget
 	kernel_kills
 	KILLS_BEFORE=$REPLY
 }
 
 round_report() {
-	echo "  in $SCENARIO:$1, round $ROUND"
+	echo "  in $SCENARIO:$CASE, round $ROUND"
 	with_agent || return 0
-	tac "$AGENT_STDERR" | sed '/^== /Q' | tac | tail -n 12 | cut -c -240 | sed 's/^/  agent: /'
+	agent_said | tail -n 12 | cut -c -240 | sed 's/^/  agent: /'
 }
 
 cases_end() {

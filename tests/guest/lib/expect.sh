@@ -44,7 +44,6 @@ verdict() {
 		[[ -z $FLAW ]] || fail "not a win: ${FLAW%; }"
 	else
 		[[ $FLAW ]] || fail "a win without the agent, so this case proves nothing"
-		stage_clear
 		exit 0
 	fi
 }
@@ -116,4 +115,43 @@ expect_between() {
 # expect_text TEXT PATTERN: an extended regular expression, in any letter case.
 expect_text() {
 	[[ ${1,,} =~ ${2,,} ]] || fail "no '$2' in: $1"
+}
+
+# expect_victims_named COMM: in every decision of this round. Sets FOUND.
+expect_victims_named() {
+	local record
+	log_select preempt
+	for record in "${FOUND[@]}"; do
+		field "$record" victim comm
+		[[ $REPLY == "$1" ]] || fail "the agent killed $REPLY"
+	done
+}
+
+# expect_progress NAME NUMBER: the job gets that far, alive.
+expect_progress() {
+	wait_until 100 job_reached_or_gone "$@" || fail "$1 did not get to $2"
+	job_reached "$@" || fail "$1 died on its way to $2"
+}
+
+# expect_counter FILE NAME [BEFORE]: proof that the stage had the pressure it was meant to have.
+expect_counter() {
+	counter_exceeds "$1" "$2" "${3:-0}" || fail "$2 did not move, so this round proves nothing"
+}
+
+# expect_explanation NAME PATTERN...
+expect_explanation() {
+	local text pattern
+	with_agent || return 0
+	job_pid "$1"
+	text=$(oomward explain "$REPLY")
+	for pattern in "${@:2}"; do
+		expect_text "$text" "$pattern"
+	done
+}
+
+# expect_degraded FEATURE: in the start record of the running agent.
+expect_degraded() {
+	with_agent || return 0
+	field "$(agent_log)" degraded
+	expect_text "$REPLY" "\"$1\""
 }

@@ -87,6 +87,10 @@ job_reached() {
 	((REPLY >= $2))
 }
 
+job_reached_or_gone() {
+	job_reached "$@" || job_gone "$1"
+}
+
 # process_stat PID: sets STAT[N] to field N of proc_pid_stat(5), from the third on.
 process_stat() {
 	local text=''

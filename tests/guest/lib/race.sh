@@ -38,32 +38,51 @@ runaway() {
 	start runaway "$2" leak "${options[@]}"
 }
 
+# win_in DOMAIN KIND CGROUP
+win_in() {
+	runaway "$2" "$3" "$1"
+	expect_win runaway
+	expect_field domain "/${1#/}"
+	expect_field trigger wall
+}
+
 # race_in_slot KIND
 race_in_slot() {
 	local hits
 	stage_slot
 	counter "$CGROUPS/slot/memory.events" max
 	hits=$REPLY
-	runaway "$1" slot/runaway slot
-	expect_win runaway
-	expect_field domain /slot
-	expect_field trigger wall
-	counter "$CGROUPS/slot/memory.events" max
-	((REPLY > hits)) || fail "the slot never reached its limit"
+	win_in slot "$1" slot/runaway
+	counter_exceeds "$CGROUPS/slot/memory.events" max "$hits" || fail "it was killed early"
 	field "$RECORD" usage_bytes
 	expect_between "the slot's use in MiB" $((REPLY / MIB)) 396 400
 }
 
-# race_on_machine KIND [SERVICE_MIB]
+# race_on_machine KIND
 race_on_machine() {
 	local available_mib
-	stage_machine "${2:-}"
+	stage_machine
 	room_mib /
 	available_mib=$REPLY
-	runaway "$1" node/runaway /
-	expect_win runaway
-	expect_field domain /
+	win_in / "$1" node/runaway
 	# Half of the least that earlyoom leaves in this guest; `make bench` compares the two directly.
 	field "$RECORD" victim freed_bytes
 	expect_between "the unused MiB" $((available_mib - REPLY / MIB)) -1024 25
+}
+
+crowd() {
+	SMALL_LOAD=(churn mib=6 ms=2)
+	keep crowd crowd spawn count=1500
+}
+
+crowded_race_in_slot() {
+	crowd
+	stage_slot
+	win_in slot "$1" slot/runaway
+}
+
+crowded_race_on_machine() {
+	crowd
+	stage_machine 480
+	win_in / "$1" node/runaway
 }

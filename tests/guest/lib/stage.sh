@@ -29,8 +29,14 @@ counter() {
 	REPLY=${BASH_REMATCH[1]}
 }
 
+# counter_exceeds FILE NAME NUMBER
+counter_exceeds() {
+	counter "$1" "$2"
+	((REPLY > $3))
+}
+
 kernel_kills() {
-	counter /proc/vmstat oom_kill
+	counter "${KILL_COUNTER:-/proc/vmstat}" oom_kill
 }
 
 # room_mib CGROUP: sets REPLY to what is left under its limit; "/" is the machine.
@@ -76,12 +82,6 @@ swap_on() {
 
 swap_off() {
 	[[ $(</proc/swaps) != */dev/* ]] || swapoff -a
-}
-
-# Takes the scenario's own shell out of the running, where only small processes are left to kill.
-shell_protect() {
-	echo -1000 >/proc/$$/oom_score_adj
-	echo -1000 >/proc/self/oom_score_adj
 }
 
 stage_clear() {
