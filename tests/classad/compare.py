@@ -6,8 +6,9 @@ import pathlib
 import random
 import subprocess
 import sys
+from collections.abc import Callable
 
-import classad2  # type: ignore[import-not-found]
+import classad2  # type: ignore[import]
 
 HERE = pathlib.Path(__file__).parent
 ATTRIBUTES = """Cores = 8
@@ -50,21 +51,20 @@ def term(draw: random.Random, depth: int) -> str:
     def cased(name: str) -> str:
         return draw.choice([name, name.lower(), name.upper()])
 
-    return draw.choice(
-        [
-            lambda: f"({inner()})",
-            lambda: f"({inner()})",
-            lambda: f"({inner()})",
-            lambda: f"({inner()}) ?: ({inner()})",
-            lambda: f"{cased('ifThenElse')}({inner()}, {inner()}, {inner()})",
-            lambda: f"{cased(draw.choice(OF_ONE))}({inner()})",
-            lambda: f"{cased(draw.choice(OF_ONE))}({inner()})",
-            lambda: f"{cased(draw.choice(['min', 'max', 'sum', 'avg']))}({items()})",
-            lambda: f"{draw.choice(['pow', 'quantize'])}({inner()}, {inner()})",
-            lambda: f"{draw.choice(['member', 'quantize'])}({inner()}, {items()})",
-            lambda: f"{draw.choice(['Sizes', items()])}[{inner()}]",
-        ]
-    )()
+    forms: list[Callable[[], str]] = [
+        lambda: f"({inner()})",
+        lambda: f"({inner()})",
+        lambda: f"({inner()})",
+        lambda: f"({inner()}) ?: ({inner()})",
+        lambda: f"{cased('ifThenElse')}({inner()}, {inner()}, {inner()})",
+        lambda: f"{cased(draw.choice(OF_ONE))}({inner()})",
+        lambda: f"{cased(draw.choice(OF_ONE))}({inner()})",
+        lambda: f"{cased(draw.choice(['min', 'max', 'sum', 'avg']))}({items()})",
+        lambda: f"{draw.choice(['pow', 'quantize'])}({inner()}, {inner()})",
+        lambda: f"{draw.choice(['member', 'quantize'])}({inner()}, {items()})",
+        lambda: f"{draw.choice(['Sizes', items()])}[{inner()}]",
+    ]
+    return draw.choice(forms)()
 
 
 def expression(draw: random.Random, depth: int) -> str:
