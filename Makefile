@@ -13,7 +13,7 @@ TEST_PACKAGES := libcmocka-dev libclang-rt-14-dev clang-format clang-tidy shellc
 CLI_LIBS := -lbpf -linih -lcap -lm
 
 # Folders of user/ that both executables hold, and those only the resident agent holds.
-SHARED_DIRS := base settings snapshot policy recorder
+SHARED_DIRS := base settings snapshot policy schema recorder
 AGENT_DIRS := agent action log
 
 sources_in = $(wildcard $(patsubst %,user/%/*.c,$(1)))
@@ -38,7 +38,7 @@ TEST_STEPS :=
 include $(filter-out mk/programs.mk mk/checks.mk,$(sort $(wildcard mk/*.mk)))
 include mk/programs.mk mk/checks.mk
 
-all: $(CLI) $(if $(wildcard user/agent/main.c),$(AGENT))
+all: $(CLI) $(AGENT)
 
 deps:
 	@tools/install-packages $(BUILD_PACKAGES)
@@ -48,7 +48,7 @@ test-deps:
 
 install: all $(INSTALL_STEPS)
 	install -D -m 755 $(CLI) $(DESTDIR)$(PREFIX)/bin/oomward
-	$(if $(wildcard user/agent/main.c),install -D -m 755 $(AGENT) $(DESTDIR)$(PREFIX)/libexec/oomward/oomward-agent)
+	install -D -m 755 $(AGENT) $(DESTDIR)$(PREFIX)/libexec/oomward/oomward-agent
 
 # Guests are timed by their own clocks, so nothing is built or linted while one runs.
 test: test-deps

@@ -18,9 +18,11 @@ MUSL := $(MACHINE)-linux-musl
 AGENT_FLAGS := --target=$(MUSL) -nostdlibinc -isystem /usr/include/$(MUSL) \
 	-idirafter /usr/include/$(MACHINE)-linux-gnu -idirafter /usr/include \
 	-ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fstack-protector-strong
+# No wrapper exists, so the link fails if anything in the agent could allocate.
+FORBID_ALLOCATION := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
 AGENT_OBJECTS := $(AGENT_SOURCES:%.c=$(BUILD)/agent/%.o)
 AGENT_LINK = $(CC) --target=$(MACHINE)-linux-gnu -static -B/usr/lib/$(MUSL) -L/usr/lib/$(MUSL) \
-	-Wl,--gc-sections -Wl,-z,relro,-z,now
+	-Wl,--gc-sections -Wl,-z,relro,-z,now $(FORBID_ALLOCATION)
 
 $(BUILD)/agent/%.o: %.c
 	@mkdir -p $(@D)

@@ -58,10 +58,14 @@ static double share_bytes(const struct job *job, const struct rank_context *cont
 	return at_least_one((double)context->limit_bytes / at_least_one(context->job_count));
 }
 
+double rank_kernel_score(uint64_t size_bytes, int32_t oom_score_adj, uint64_t limit_bytes)
+{
+	return mebibytes(size_bytes) + mebibytes(limit_bytes) * oom_score_adj / 1000;
+}
+
 struct badness_terms rank_terms(const struct job *job, const struct rank_context *context)
 {
 	struct badness_terms terms = { 0 };
-	double adjustment = mebibytes(context->limit_bytes) * job->oom_score_adj / 1000;
 
 	switch (context->policy) {
 	case POLICY_LESSER_EVIL:
@@ -78,7 +82,7 @@ struct badness_terms rank_terms(const struct job *job, const struct rank_context
 		break;
 	case POLICY_KERNEL:
 		/* The score can be negative, where a priority would work backwards. */
-		add_term(&terms, "oom_score", mebibytes(job->kernel_size_bytes) + adjustment);
+		add_term(&terms, "oom_score", rank_kernel_score(job->kernel_size_bytes, job->oom_score_adj, context->limit_bytes));
 		return terms;
 	default:
 		add_blame(&terms, job, context->limit_bytes);

@@ -18,8 +18,11 @@ struct badness_terms {
 struct rank_context {
 	enum policy policy;
 	uint64_t limit_bytes;
-	uint32_t job_count; /* in the whole domain: without a rule, each has an equal share */
+	uint32_t job_count; /* candidates in the domain: without a rule, each has an equal share */
 };
+
+/* oom_badness(), in MiB. */
+double rank_kernel_score(uint64_t size_bytes, int32_t oom_score_adj, uint64_t limit_bytes);
 
 struct badness_terms rank_terms(const struct job *job, const struct rank_context *context);
 

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause */
+/* The hooks that keep the `tasks` map, as processes are born, take memory and end. */
+#pragma once
+
+#include "task.bpf.h"
+
+/* A busy process is measured once a jiffy, or sooner if it takes this much. */
+#define SAMPLE_EVERY_BYTES (4 * MIB)
+
+static __always_inline void inherit(struct task_entry *entry, address_t parent, __u64 bytes)
+{
+	__u32 parent_pid = (__u32)READ(task_struct, parent, tgid);
+
+	entry->fork_parent = parent_pid;
+	entry->inherited_bytes = bytes;
+	entry->parent_faults_at_fork = READ(task_struct, parent, group_leader, min_flt);
+}
+
+/* Run once by the loader, after the other hooks are live. */
+SEC("iter/task")
+int track_existing(struct bpf_iter__task *context)
+{
+	address_t task = read_word((address_t)context + OFFSET(bpf_iter__task, task));
+	address_t parent = READ_ADDRESS(task_struct, task, real_parent);
+	__u32 pid = (__u32)READ(task_struct, task, pid);
+	__u32 flags = READ(task_struct, task, flags);
+	struct task_entry *entry;
+
+	if (flags & PF_KSWAPD && flags & PF_KTHREAD)
+		controls.node_data =
+			READ_ADDRESS(kthread, read_word(task + OFFSET(task_struct, worker_private)), data);
+	if (!task || pid != (__u32)READ(task_struct, task, tgid) || track(task, task_anon_bytes(task)))
+		return 0;
+	entry = bpf_map_lookup_elem(&tasks, &pid);
+	if (entry && flags & PF_FORKNOEXEC)
+		inherit(entry, parent, min_u64(task_anon_bytes(task), task_anon_bytes(parent)));
+	measure(pid, OCCASION_FIRST_SIGHT);
+	return 0;
+}
+
+SEC("raw_tp/sched_process_fork")
+int on_fork(struct bpf_raw_tracepoint_args *context)
+{
+	address_t parent = context->args[0], child = context->args[1];
+	__u32 pid = (__u32)READ(task_struct, child, pid);
+	__u64 anon_bytes = task_anon_bytes(child);
+	struct task_entry *entry;
+
+	if (pid != (__u32)READ(task_struct, child, tgid) || track(child, anon_bytes))
+		return 0;
+	entry = bpf_map_lookup_elem(&tasks, &pid);
+	if (!entry)
+		return 0;
+	bpf_get_current_comm(entry->comm, sizeof(entry->comm));
+	inherit(entry, parent, anon_bytes);
+	entry->rss_bytes = entry->private_bytes = entry->anon_bytes = anon_bytes;
+	update_notability(pid, entry->start_ns);
+	if (entry->is_notable && !is_watched(child))
+		request_sweep();
+	return 0;
+}
+
+SEC("raw_tp/sched_process_exec")
+int on_exec(struct bpf_raw_tracepoint_args *context)
+{
+	__u32 pid = current_pid();
+	struct task_entry *entry;
+
+	/* A thread that execs takes over as the leader. */
+	track(context->args[0], 0);
+	entry = bpf_map_lookup_elem(&tasks, &pid);
+	if (!entry)
+		return 0;
+	entry->fork_parent = 0;
+	entry->inherited_bytes = 0;
+	measure(pid, OCCASION_FIRST_SIGHT);
+	if (!is_watched(entry->task))
+		request_sweep();
+	return 0;
+}
+
+/* Not at exit: until the task is gone, the agent must know that its memory is on its way. */
+SEC("raw_tp/sched_process_free")
+int on_free(struct bpf_raw_tracepoint_args *context)
+{
+	__u32 pid = (__u32)READ(task_struct, context->args[0], pid);
+	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
+
+	if (entry && entry->task == context->args[0])
+		untrack(pid);
+	return 0;
+}
+
+SEC("raw_tp/cgroup_attach_task")
+int on_move(struct bpf_raw_tracepoint_args *context)
+{
+	measure((__u32)READ(task_struct, context->args[2], tgid), OCCASION_LOOK);
+	return 0;
+}
+
+SEC("raw_tp/cgroup_rmdir")
+int on_rmdir(struct bpf_raw_tracepoint_args *context)
+{
+	struct cgroup_handle removed = cgroup_handle(context->args[0]);
+	struct domain_entry *entry = bpf_map_lookup_elem(&domains, &removed.id);
+
+	/* Every v1 hierarchy numbers its cgroups from 1. */
+	if (entry && entry->cgroup == removed.address)
+		bpf_map_delete_elem(&domains, &removed.id);
+	return 0;
+}
+
+/* The charge only says when to look: it also counts page cache, which is not growth. */
+SEC("fentry/page_counter_try_charge")
+int on_charge(const __u64 *arguments)
+{
+	struct cpu_state *cpu = this_cpu();
+	__u64 jiffy = bpf_jiffies64();
+	__u32 pid = current_pid();
+
+	if (!cpu)
+		return 0;
+	cpu->unsampled_pages += (__u32)arguments[1];
+	if (cpu->sampled_pid == pid && cpu->sampled_jiffy == jiffy &&
+	    cpu->unsampled_pages * page_bytes < SAMPLE_EVERY_BYTES)
+		return 0;
+	cpu->sampled_pid = pid;
+	cpu->sampled_jiffy = jiffy;
+	cpu->unsampled_pages = 0;
+	sample_current();
+	return 0;
+}
+
+/* The one sign of growth from tasks that are never charged. */
+SEC("raw_tp/mm_vmscan_wakeup_kswapd")
+int on_kswapd_wakeup(void *context)
+{
+	if (!is_watched(bpf_get_current_task()))
+		request_sweep();
+	watch_machine();
+	return 0;
+}
+
+/* tmpfs and shared memory are in nobody's RSS, or in everybody's: credit whoever fills them. */
+SEC("fentry/shmem_add_to_page_cache")
+int on_shmem_added(const __u64 *arguments)
+{
+	address_t mapping = read_word((address_t)&arguments[1]);
+	bool is_swapping_in = arguments[3];
+	__u32 pid = current_pid();
+	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
+
+	if (!entry || is_swapping_in)
+		return 0;
+	__sync_fetch_and_add(&entry->shmem_bytes,
+			     folio_pages(read_word((address_t)&arguments[0])) * page_bytes);
+	if (entry->shmem_mapping != mapping) {
+		entry->shmem_mapping = mapping;
+		bpf_map_update_elem(&shmem_owners, &mapping, &pid, BPF_ANY);
+	}
+	return 0;
+}
+
+SEC("fentry/shmem_undo_range")
+int on_shmem_removed(const __u64 *arguments)
+{
+	address_t mapping = READ_ADDRESS(inode, read_word((address_t)&arguments[0]), i_mapping);
+	__u64 start = arguments[1], last = arguments[2];
+	__u64 held_bytes = READ(address_space, mapping, nrpages) * page_bytes;
+	__u32 *owner = bpf_map_lookup_elem(&shmem_owners, &mapping);
+	struct task_entry *entry = owner ? bpf_map_lookup_elem(&tasks, owner) : NULL;
+	bool is_to_the_end = last == ~0ULL;
+
+	if (entry)
+		entry->shmem_bytes = minus_u64(entry->shmem_bytes,
+					       is_to_the_end ? minus_u64(held_bytes, start)
+							     : min_u64(held_bytes, last - start + 1));
+	if (start || !is_to_the_end)
+		return 0;
+	if (entry && entry->shmem_mapping == mapping)
+		entry->shmem_mapping = 0;
+	bpf_map_delete_elem(&shmem_owners, &mapping);
+	return 0;
+}
