@@ -249,11 +249,12 @@ static void keep_sample_job(struct report *report, uint64_t pid, const char *com
 	report->samples.items[report->samples.count - 1].job_count++;
 }
 
-static void begin_sample(struct report *report, const struct place *at, uint64_t limit_bytes,
-			 uint64_t unreclaimable_bytes)
+static void begin_sample(struct report *report, const struct place *at, uint64_t written_ns,
+			 uint64_t limit_bytes, uint64_t unreclaimable_bytes)
 {
-	ARRAY_ADD(report->samples, (struct sample){ *at, limit_bytes, unreclaimable_bytes,
-						    (uint32_t)report->sample_jobs.count, 0 });
+	ARRAY_ADD(report->samples,
+		  (struct sample){ *at, written_ns, limit_bytes, unreclaimable_bytes,
+				   (uint32_t)report->sample_jobs.count, 0 });
 }
 
 static void keep_history(struct report *report, const struct parsed_record *record,
@@ -268,7 +269,8 @@ static void keep_history(struct report *report, const struct parsed_record *reco
 		at.mono_ns = sample->mono_ns;
 		at.time_ns = minus_u64(plus_u64(written->time_ns, at.mono_ns), written->mono_ns);
 		collect_time(report, at.time_ns);
-		begin_sample(report, &at, record->fields.limit_bytes, sample->unreclaimable_bytes);
+		begin_sample(report, &at, written->time_ns, record->fields.limit_bytes,
+			     sample->unreclaimable_bytes);
 		for (size_t j = sample->first_job; j < end; j++) {
 			const struct parsed_job *job = &record->sample_jobs.items[j];
 
@@ -285,7 +287,8 @@ void report_add_sample(struct report *report, const struct report_sample *sample
 			    .time_ns = sample->time_ns };
 
 	note_alive(report, &at, false);
-	begin_sample(report, &at, sample->domain->limit_bytes, sample->domain->unreclaimable_bytes);
+	begin_sample(report, &at, at.time_ns, sample->domain->limit_bytes,
+		     sample->domain->unreclaimable_bytes);
 	for (const struct job *job = sample->jobs; job < sample->jobs + sample->job_count; job++) {
 		char comm[COMM_BYTES + 1] = { 0 };
 

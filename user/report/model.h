@@ -102,6 +102,7 @@ struct sample_job {
 
 struct sample {
 	struct place at;
+	uint64_t written_ns; /* the time of the history that holds it */
 	uint64_t limit_bytes, unreclaimable_bytes;
 	uint32_t first_job, job_count;
 };

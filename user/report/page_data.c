@@ -12,8 +12,8 @@
 #define MAX_SAMPLE_VALUES 1500000
 #define MAX_LISTED_KILLS 20
 
-/* A history is taken to reach this far back from its incident. */
-#define HISTORY_NS (120 * SECOND_NS)
+/* Warnings are kept from this long before a node's first detailed incident. */
+#define WARNING_LEAD_NS (120 * SECOND_NS)
 
 struct page {
 	struct stream stream;
@@ -62,6 +62,12 @@ static bool is_detailed(const struct page *page, const struct place *at, uint64_
 	       page->detailed_from_ns[report_node(page->report, at)];
 }
 
+static bool shows_sample(const struct page *page, const struct sample *sample)
+{
+	return is_detailed(page, &sample->at,
+			   minus_u64(sample->written_ns, sample->at.time_ns) + SECOND_NS);
+}
+
 static size_t apply_quota(struct page *page)
 {
 	const struct report *report = page->report;
@@ -77,7 +83,7 @@ static size_t apply_quota(struct page *page)
 		}
 	}
 	for (size_t i = 0; i < report->samples.count; i++)
-		if (is_detailed(page, &report->samples.items[i].at, HISTORY_NS))
+		if (shows_sample(page, &report->samples.items[i]))
 			values += 5 + 3 * report->samples.items[i].job_count;
 	return values;
 }
@@ -187,6 +193,7 @@ static void add_details(struct page *page, const struct incident *incident)
 	const struct decision *decision = incident->decision;
 
 	json_begin_object(text_of(page), NULL);
+	json_add_unsigned(text_of(page), "uptime_ms", incident->at->mono_ns / MILLISECOND_NS);
 	if (decision) {
 		json_add_string(text_of(page), "policy", policy_names[decision->policy] ?: "");
 		json_add_string(text_of(page), "reason", report_name(report, decision->reason));
@@ -241,7 +248,7 @@ static void add_warnings(struct page *page)
 	for (size_t i = 0; i < page->report->warnings.count; i++) {
 		const struct warning *warning = &page->report->warnings.items[i];
 
-		if (warning->is_sequel || !is_detailed(page, &warning->at, HISTORY_NS))
+		if (warning->is_sequel || !is_detailed(page, &warning->at, WARNING_LEAD_NS))
 			continue;
 		begin_row(page, &warning->at);
 		add_number(page, warning->limit_bytes / KIB);
@@ -281,7 +288,7 @@ static void add_timeline(struct page *page)
 	add_warnings(page);
 	json_begin_array(text_of(page), "samples");
 	for (size_t i = 0; i < report->samples.count; i++)
-		if (is_detailed(page, &report->samples.items[i].at, HISTORY_NS))
+		if (shows_sample(page, &report->samples.items[i]))
 			add_sample(page, &report->samples.items[i]);
 	json_end_array(text_of(page));
 }
