@@ -14,7 +14,8 @@ typedef __u64 address_t;
 
 #define READ(type, address, ...) BPF_CORE_READ((struct type *)(address), __VA_ARGS__)
 #define READ_ADDRESS(type, address, ...) ((address_t)READ(type, address, __VA_ARGS__))
-#define READ_BIT(type, address, field) BPF_CORE_READ_BITFIELD_PROBED((struct type *)(address), field)
+#define READ_BIT(type, address, field)                                                             \
+	BPF_CORE_READ_BITFIELD_PROBED((struct type *)(address), field)
 #define OFFSET(type, field) ((__u64)bpf_core_field_offset(struct type, field))
 #define ENUM(type, name) bpf_core_enum_value(enum type, name)
 #define HAS(type, field) bpf_core_field_exists(struct type, field)
@@ -53,8 +54,20 @@ static __always_inline __u64 not_negative(__u64 count)
 #define MAX_GENERATIONS 4
 #define MAX_ZONES 6
 
-enum { MM_FILE, MM_ANON, MM_SWAP, MM_SHMEM };
-enum { INACTIVE_ANON, ACTIVE_ANON, INACTIVE_FILE, ACTIVE_FILE, UNEVICTABLE, LRU_COUNT };
+enum {
+	MM_FILE,
+	MM_ANON,
+	MM_SWAP,
+	MM_SHMEM
+};
+enum {
+	INACTIVE_ANON,
+	ACTIVE_ANON,
+	INACTIVE_FILE,
+	ACTIVE_FILE,
+	UNEVICTABLE,
+	LRU_COUNT
+};
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
@@ -154,11 +167,15 @@ static __always_inline __u32 user_attribute_stamp(address_t attributes)
 	if (!attributes)
 		return 0;
 	if (HAS(kernfs_iattrs___counted, nr_user_xattrs))
-		return (__u32)(READ(kernfs_iattrs___counted, attributes, user_xattr_size.counter) << 8 |
+		return (__u32)(READ(kernfs_iattrs___counted, attributes, user_xattr_size.counter)
+				       << 8 |
 			       READ(kernfs_iattrs___counted, attributes, nr_user_xattrs.counter));
 	if (HAS(kernfs_iattrs___limits, xattr_limits))
-		return (__u32)(READ(kernfs_iattrs___limits, attributes, xattr_limits.xattr_size.counter) << 8 |
-			       READ(kernfs_iattrs___limits, attributes, xattr_limits.nr_xattrs.counter));
+		return (__u32)(READ(kernfs_iattrs___limits, attributes,
+				    xattr_limits.xattr_size.counter)
+				       << 8 |
+			       READ(kernfs_iattrs___limits, attributes,
+				    xattr_limits.nr_xattrs.counter));
 	return 1;
 }
 

@@ -49,8 +49,8 @@ static __always_inline __u64 limit_bytes(__u64 pages)
 /* The nearer of memory.max and memory.high. */
 static __always_inline __u64 memcg_ceiling_bytes(address_t memcg)
 {
-	return limit_bytes(min_u64(READ(mem_cgroup, memcg, memory.max),
-				   READ(mem_cgroup, memcg, memory.high)));
+	return limit_bytes(
+		min_u64(READ(mem_cgroup, memcg, memory.max), READ(mem_cgroup, memcg, memory.high)));
 }
 
 static __always_inline __u64 memcg_usage_bytes(address_t memcg)
@@ -65,8 +65,9 @@ __noinline __u64 memcg_room_bytes(address_t memcg)
 
 	if (!is_cgroup_v1)
 		return room;
-	return min_u64(room, minus_u64(limit_bytes(READ(mem_cgroup, memcg, swap.max)),
-				       (__u64)READ(mem_cgroup, memcg, swap.usage.counter) * page_bytes));
+	return min_u64(room,
+		       minus_u64(limit_bytes(READ(mem_cgroup, memcg, swap.max)),
+				 (__u64)READ(mem_cgroup, memcg, swap.usage.counter) * page_bytes));
 }
 
 struct css_walk {
@@ -92,7 +93,8 @@ static __always_inline void css_walk_step(struct css_walk *walk)
 	if (!next)
 		walk->css = 0;
 	else
-		walk->css = walk->is_climbing ? parent : next - OFFSET(cgroup_subsys_state, sibling);
+		walk->css =
+			walk->is_climbing ? parent : next - OFFSET(cgroup_subsys_state, sibling);
 }
 
 __noinline __u64 sum_over_zones(address_t counts)
@@ -160,7 +162,8 @@ __noinline int gauge_memcg(address_t memcg, struct gauge *gauge)
 	gauge->high_bytes = limit_bytes(READ(mem_cgroup, memcg, memory.high));
 	gauge->usage_bytes = memcg_usage_bytes(memcg);
 	gauge->room_bytes = memcg_room_bytes(memcg);
-	gauge->swap_bytes = minus_u64(swap_pages * page_bytes, is_cgroup_v1 ? gauge->usage_bytes : 0);
+	gauge->swap_bytes =
+		minus_u64(swap_pages * page_bytes, is_cgroup_v1 ? gauge->usage_bytes : 0);
 	gauge->may_swap = gauge->swap_bytes >= MIB && controls.swap_has_room &&
 			  swap_pages + SWAP_CLUSTER_PAGES < READ(mem_cgroup, memcg, swap.max);
 	bpf_loop((__u32)min_u64(2ULL * MAX_WALKED_CGROUPS * node_count, 1 << 23), add_next_lists,
@@ -188,7 +191,10 @@ __noinline int add_zone(address_t zone, struct gauge *gauge)
 		      (min_pages + READ(zone, zone, watermark_boost) +
 		       READ_ELEMENT(zone, zone, lowmem_reserve, ENUM(zone_type, ZONE_MOVABLE)));
 	__u64 free = zone_bytes(zone, ENUM(zone_stat_item, NR_FREE_PAGES));
-	__u64 file = zone_bytes(zone, lists + INACTIVE_FILE) + zone_bytes(zone, lists + ACTIVE_FILE);
+	__u64 file =
+		zone_bytes(zone, lists + INACTIVE_FILE) + zone_bytes(zone, lists + ACTIVE_FILE);
+	__u64 anon =
+		zone_bytes(zone, lists + INACTIVE_ANON) + zone_bytes(zone, lists + ACTIVE_ANON);
 
 	if (!gauge)
 		return 0;
@@ -198,9 +204,9 @@ __noinline int add_zone(address_t zone, struct gauge *gauge)
 	gauge->high_watermark_room_bytes +=
 		minus_u64(free, floor + (high_pages - min_pages) * page_bytes);
 	gauge->cache_bytes += minus_u64(free + file, floor) - minus_u64(free, floor);
-	gauge->anon_bytes += zone_bytes(zone, lists + INACTIVE_ANON) +
-			     zone_bytes(zone, lists + ACTIVE_ANON) +
-			     zone_bytes(zone, lists + UNEVICTABLE);
+	gauge->anon_bytes += anon + zone_bytes(zone, lists + UNEVICTABLE);
+	gauge->may_swap |=
+		controls.swap_has_room && free + file + anon > floor + controls.machine_slack_bytes;
 	return 0;
 }
 
@@ -215,8 +221,9 @@ static long add_next_zone(__u64 index, struct zone_walk *walk)
 	add_zone(zone, walk->gauge);
 	if (node != walk->last_node)
 		walk->gauge->slab_bytes +=
-			page_bytes * not_negative(READ_ELEMENT(pglist_data, node, vm_stat,
-						      ENUM(node_stat_item, NR_SLAB_RECLAIMABLE_B)));
+			page_bytes *
+			not_negative(READ_ELEMENT(pglist_data, node, vm_stat,
+						  ENUM(node_stat_item, NR_SLAB_RECLAIMABLE_B)));
 	walk->last_node = node;
 	return 0;
 }
@@ -227,7 +234,7 @@ __noinline int gauge_machine(struct gauge *gauge)
 
 	if (!gauge)
 		return 0;
-	*gauge = (struct gauge){ .high_bytes = UNLIMITED_BYTES, .may_swap = controls.swap_has_room };
+	*gauge = (struct gauge){ .high_bytes = UNLIMITED_BYTES, .is_machine = true };
 	bpf_loop(MAX_LISTED_ZONES, add_next_zone, &walk, 0);
 	gauge->usage_bytes = minus_u64(gauge->limit_bytes, gauge->room_bytes);
 	return 0;

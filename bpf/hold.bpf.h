@@ -8,7 +8,7 @@
 #include "task.bpf.h"
 
 #define HOLD_ROUND_NS (10 * MILLISECOND_NS)
-#define HOLD_BUDGET_NS (200 * MILLISECOND_NS) /* for one attempt to get memory */
+#define HOLD_BUDGET_NS (200 * MILLISECOND_NS)   /* for one attempt to get memory */
 #define AGENT_SILENCE_NS (400 * MILLISECOND_NS) /* after this, nobody is held at all */
 #define HOLD_MAX_SPINS (1 << 23)
 
@@ -38,8 +38,8 @@ __noinline int has_room(address_t cgroup, __u32 flags)
 	if (cgroup)
 		return memcg_room_bytes(cgroup_memcg(cgroup)) >= MEMCG_ROOM_BYTES;
 	gauge_machine(&gauge);
-	return (flags & HOLD_FOR_HIGH_WATERMARK ? gauge.high_watermark_room_bytes : gauge.room_bytes) >
-	       controls.machine_slack_bytes;
+	return (flags & HOLD_FOR_HIGH_WATERMARK ? gauge.high_watermark_room_bytes
+						: gauge.room_bytes) > controls.machine_slack_bytes;
 }
 
 __noinline int agent_wants_this_cpu(void)
@@ -74,7 +74,7 @@ static __always_inline void raise_alarm(const struct hold *hold, __u64 now_ns)
 		return;
 	if (!controls.unanswered_since_ns)
 		controls.unanswered_since_ns = now_ns;
-	message->mono_ns = hold->struggle->wall_ns;
+	message->wall.waited_us = (__u32)((now_ns - hold->struggle->wall_ns) / MICROSECOND_NS);
 	message->domain = hold->struggle->domain;
 	message->wall.is_last_rounds = !!(hold->flags & HOLD_LAST_ROUNDS);
 	bpf_ringbuf_submit(message, BPF_RB_FORCE_WAKEUP);
@@ -132,7 +132,8 @@ __noinline int hold_at_wall(__u32 flags)
 			     .flags = flags };
 	__u64 held_before_ns;
 
-	if (!hold.struggle || current_pid() == controls.agent_pid || is_dying(bpf_get_current_task()))
+	if (!hold.struggle || current_pid() == controls.agent_pid ||
+	    is_dying(bpf_get_current_task()))
 		return 0;
 	hold.domain = domain_entry(hold.struggle->domain);
 	held_before_ns = hold.struggle->held_ns;

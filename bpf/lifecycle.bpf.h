@@ -27,9 +27,10 @@ int track_existing(struct bpf_iter__task *context)
 	struct task_entry *entry;
 
 	if (flags & PF_KSWAPD && flags & PF_KTHREAD)
-		controls.node_data =
-			READ_ADDRESS(kthread, read_word(task + OFFSET(task_struct, worker_private)), data);
-	if (!task || pid != (__u32)READ(task_struct, task, tgid) || track(task, task_anon_bytes(task)))
+		controls.node_data = READ_ADDRESS(
+			kthread, read_word(task + OFFSET(task_struct, worker_private)), data);
+	if (!task || pid != (__u32)READ(task_struct, task, tgid) ||
+	    track(task, task_anon_bytes(task)))
 		return 0;
 	entry = bpf_map_lookup_elem(&tasks, &pid);
 	if (entry && flags & PF_FORKNOEXEC)
@@ -172,9 +173,9 @@ int on_shmem_removed(const __u64 *arguments)
 	bool is_to_the_end = last == ~0ULL;
 
 	if (entry)
-		entry->shmem_bytes = minus_u64(entry->shmem_bytes,
-					       is_to_the_end ? minus_u64(held_bytes, start)
-							     : min_u64(held_bytes, last - start + 1));
+		entry->shmem_bytes = minus_u64(
+			entry->shmem_bytes, is_to_the_end ? minus_u64(held_bytes, start)
+							  : min_u64(held_bytes, last - start + 1));
 	if (start || !is_to_the_end)
 		return 0;
 	if (entry && entry->shmem_mapping == mapping)

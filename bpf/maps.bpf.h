@@ -57,7 +57,12 @@ MAP(struggles, BPF_MAP_TYPE_LRU_HASH, __u32, struct struggle, 1);
 /* Who filled each tmpfs file, by its address_space. */
 MAP(shmem_owners, BPF_MAP_TYPE_LRU_HASH, address_t, __u32, 1);
 
-enum wall_hook { HOOK_MEMCG_ROUND, HOOK_MACHINE_ROUND, HOOK_MACHINE_VERDICT, HOOK_COUNT };
+enum wall_hook {
+	HOOK_MEMCG_ROUND,
+	HOOK_MACHINE_ROUND,
+	HOOK_MACHINE_VERDICT,
+	HOOK_COUNT
+};
 
 struct cpu_state {
 	__u64 sampled_jiffy;

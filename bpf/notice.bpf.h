@@ -25,7 +25,8 @@ __noinline int send_notice(__u32 kind, __u32 pid, __u64 domain_id, address_t cgr
 	if (!message)
 		return -1;
 	message->pid = pid;
-	message->notice.cpu_count = (__u32)READ(task_struct, bpf_get_current_task(), nr_cpus_allowed);
+	message->notice.cpu_count =
+		(__u32)READ(task_struct, bpf_get_current_task(), nr_cpus_allowed);
 	message->domain = (struct cgroup_handle){ .id = domain_id, .address = cgroup };
 	bpf_ringbuf_submit(message, BPF_RB_FORCE_WAKEUP);
 	return 0;
@@ -71,7 +72,8 @@ __noinline int watch_memcg(address_t memcg)
 	struct domain_entry *entry = domain_entry(domain);
 
 	if (entry && is_due(entry))
-		notice_if_moved(entry, domain.id, memcg_usage_bytes(memcg), memcg_ceiling_bytes(memcg));
+		notice_if_moved(entry, domain.id, memcg_usage_bytes(memcg),
+				memcg_ceiling_bytes(memcg));
 	return 0;
 }
 

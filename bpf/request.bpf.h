@@ -56,6 +56,7 @@ __noinline int open_snapshot(int with_gauge)
 		return 0;
 	if (desk->request.domain.id == MACHINE_ID)
 		return gauge_machine(&desk->snapshot.gauge);
+	desk->snapshot.holds_caller = (__u32)is_in_cgroup(bpf_get_current_task(), cgroup);
 	return memcg ? gauge_memcg(memcg, &desk->snapshot.gauge) : -ENOENT;
 }
 
@@ -108,6 +109,13 @@ static long sweep_next(void *map, const __u32 *pid, void *value, void *context)
 	return 0;
 }
 
+/* A wall cannot wait for the end of a long sweep. */
+static long sweep_next_unless_alarmed(void *map, const __u32 *pid, void *value, void *context)
+{
+	sweep_process(*pid);
+	return controls.unanswered_since_ns ? 1 : 0;
+}
+
 static __always_inline int sweep(struct desk *desk)
 {
 	desk->changed_count = 0;
@@ -116,7 +124,7 @@ static __always_inline int sweep(struct desk *desk)
 		controls.notable_overflowed = false;
 		bpf_for_each_map_elem(&tasks, sweep_next, NULL, 0);
 	} else {
-		bpf_for_each_map_elem(&notable, sweep_next, NULL, 0);
+		bpf_for_each_map_elem(&notable, sweep_next_unless_alarmed, NULL, 0);
 	}
 	return (int)desk->changed_count;
 }
@@ -138,6 +146,33 @@ static long forget_next(void *map, __u64 *id, struct domain_entry *entry, void *
 {
 	*entry = (struct domain_entry){ .cgroup = entry->cgroup };
 	return 0;
+}
+
+static long forget_next_report(void *map, __u32 *pid, struct task_entry *entry, void *context)
+{
+	entry->reported_bytes = 0;
+	return 0;
+}
+
+static __always_inline bool notices_are_crowded(void)
+{
+	return bpf_ringbuf_query(&notices, BPF_RB_AVAIL_DATA) > controls.ring_bytes / 2;
+}
+
+__noinline int notice_process(__u32 pid)
+{
+	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
+
+	if (!entry || !entry_is_current(entry))
+		return 0;
+	report_if_large(entry);
+	return watch_domains_of(entry->task);
+}
+
+static long notice_next(void *map, const __u32 *pid, void *value, void *context)
+{
+	notice_process(*pid);
+	return notices_are_crowded() ? 1 : 0;
 }
 
 static __always_inline int identify(const struct request *request)
@@ -178,7 +213,12 @@ int request(void *context)
 		return answer(&desk->request);
 	case OPERATION_FORGET_ANSWERS:
 		bpf_for_each_map_elem(&domains, forget_next, NULL, 0);
+		bpf_for_each_map_elem(&tasks, forget_next_report, NULL, 0);
 		return 0;
+	case OPERATION_NOTICE_ALL:
+		watch_machine();
+		bpf_for_each_map_elem(&notable, notice_next, NULL, 0);
+		return notices_are_crowded();
 	case OPERATION_SWEEP:
 		return sweep(desk);
 	case OPERATION_IDENTIFY:

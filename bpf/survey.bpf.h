@@ -55,8 +55,8 @@ static __always_inline void describe_cgroup(struct cgroup_facts *facts, address_
 	if (!memcg)
 		return;
 	facts->usage_bytes = memcg_usage_bytes(memcg);
-	facts->reserved_bytes = limit_bytes(max_u64(READ(mem_cgroup, memcg, memory.min),
-						    READ(mem_cgroup, memcg, memory.low)));
+	facts->reserved_bytes = limit_bytes(
+		max_u64(READ(mem_cgroup, memcg, memory.min), READ(mem_cgroup, memcg, memory.low)));
 	facts->kills_as_group = READ(mem_cgroup, memcg, oom_group);
 	facts->is_full = facts->usage_bytes >= memcg_ceiling_bytes(memcg) / 16 * 15;
 }
@@ -84,9 +84,10 @@ __noinline __u32 place_cgroup(address_t cgroup)
 	describe_cgroup(facts, cgroup);
 	facts->name_offset = (__u16)offset;
 	snapshot->names[offset] = '\0';
-	snapshot->name_bytes += (__u32)max_u64(
-		1, not_negative((__u64)bpf_probe_read_kernel_str(snapshot->names + offset, CGROUP_NAME_BYTES,
-							 READ(cgroup, cgroup, kn, name))));
+	snapshot->name_bytes +=
+		(__u32)max_u64(1, not_negative((__u64)bpf_probe_read_kernel_str(
+					  snapshot->names + offset, CGROUP_NAME_BYTES,
+					  READ(cgroup, cgroup, kn, name))));
 	*slot = (__u16)++snapshot->cgroup_count;
 	return snapshot->cgroup_count - 1;
 }
@@ -131,7 +132,8 @@ __noinline __u64 shared_with_parent_bytes(address_t child)
 	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
 	__u64 parent_anon_bytes;
 
-	if (!entry || entry->fork_parent != (__u32)READ(task_struct, parent, tgid) || is_dying(child))
+	if (!entry || entry->fork_parent != (__u32)READ(task_struct, parent, tgid) ||
+	    is_dying(child))
 		return 0;
 	parent_anon_bytes = task_anon_bytes(parent);
 	return minus_u64(min_u64(still_inherited_bytes(entry), parent_anon_bytes),
@@ -151,8 +153,9 @@ static long add_next_child(__u64 index, struct child_walk *walk)
 	walk->link = read_word(walk->link);
 	if (!walk->link || walk->link == walk->head)
 		return 1;
-	walk->shared_bytes = max_u64(walk->shared_bytes,
-				     shared_with_parent_bytes(walk->link - OFFSET(task_struct, sibling)));
+	walk->shared_bytes =
+		max_u64(walk->shared_bytes,
+			shared_with_parent_bytes(walk->link - OFFSET(task_struct, sibling)));
 	return 0;
 }
 
@@ -172,7 +175,8 @@ static __always_inline void describe_exit(struct process_facts *facts, struct ta
 	__u64 now_ns = bpf_ktime_get_ns();
 
 	entry->dying_ns = entry->dying_ns ?: now_ns;
-	facts->flags |= PROCESS_DYING | (now_ns > entry->dying_ns + STUCK_AFTER_NS ? PROCESS_STUCK : 0);
+	facts->flags |=
+		PROCESS_DYING | (now_ns > entry->dying_ns + STUCK_AFTER_NS ? PROCESS_STUCK : 0);
 	/* Asleep and not yet exiting: its counters are true, and may show that it was reaped. */
 	if (READ(task_struct, entry->task, mm) && !READ(task_struct, entry->task, on_rq) &&
 	    READ(task_struct, entry->task, signal, nr_threads) == 1)
@@ -183,7 +187,8 @@ static __always_inline __u32 task_process_group(address_t task)
 {
 	address_t signal = READ_ADDRESS(task_struct, task, signal);
 
-	return (__u32)READ(pid, READ_ELEMENT(signal_struct, signal, pids, ENUM(pid_type, PIDTYPE_PGID)),
+	return (__u32)READ(pid,
+			   READ_ELEMENT(signal_struct, signal, pids, ENUM(pid_type, PIDTYPE_PGID)),
 			   numbers[0].nr);
 }
 
@@ -195,7 +200,8 @@ static __always_inline __u16 namespace_flags(address_t task)
 
 	if (!level)
 		return 0;
-	return PROCESS_IN_PID_NAMESPACE | (READ(upid, innermost, nr) == 1 ? PROCESS_NAMESPACE_INIT : 0);
+	return PROCESS_IN_PID_NAMESPACE |
+	       (READ(upid, innermost, nr) == 1 ? PROCESS_NAMESPACE_INIT : 0);
 }
 
 static __always_inline void describe_process(struct process_facts *facts, struct task_entry *entry)
@@ -205,7 +211,8 @@ static __always_inline void describe_process(struct process_facts *facts, struct
 				       .shared_bytes = shared_with_parent_bytes(task) };
 
 	children.link = children.head;
-	facts->children = (__u16)(bpf_loop(MAX_COUNTED_CHILDREN + 1, add_next_child, &children, 0) - 1);
+	facts->children =
+		(__u16)(bpf_loop(MAX_COUNTED_CHILDREN + 1, add_next_child, &children, 0) - 1);
 	__builtin_memcpy(facts->comm, entry->comm, sizeof(facts->comm));
 	facts->pid = entry->pid;
 	facts->living_tid = entry->living_tid;
@@ -284,6 +291,14 @@ static long climb_processes(__u64 index, struct ancestor_search *search)
 	return 0;
 }
 
+__noinline int is_in_cgroup(address_t task, address_t cgroup)
+{
+	struct ancestor_search search = { task_cgroup(task), cgroup };
+
+	bpf_loop(MAX_CGROUP_DEPTH, climb_cgroups, &search, 0);
+	return search.at == cgroup;
+}
+
 __noinline int is_in_scope(address_t task)
 {
 	struct desk *desk = own_desk();
@@ -291,12 +306,8 @@ __noinline int is_in_scope(address_t task)
 
 	if (!desk)
 		return false;
-	if (desk->request.within) {
-		search = (struct ancestor_search){ task_cgroup(task), desk->request.within };
-		bpf_loop(MAX_CGROUP_DEPTH, climb_cgroups, &search, 0);
-		if (search.at != search.wanted)
-			return false;
-	}
+	if (desk->request.within && !is_in_cgroup(task, desk->request.within))
+		return false;
 	if (desk->request.tree_root) {
 		search = (struct ancestor_search){ task, desk->request.tree_root };
 		if (bpf_loop(MAX_PROCESS_DEPTH, climb_processes, &search, 0) == MAX_PROCESS_DEPTH)
@@ -325,7 +336,8 @@ static long link_next_parent(__u64 step, struct family *family)
 	return 0;
 }
 
-/* Adds the process, and its ancestors in scope, if it fits the request. True once the desk is full. */
+/* Adds the process, and its ancestors in scope, if it fits the request. True once the desk is full.
+ */
 __noinline int survey_process(__u32 pid)
 {
 	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
@@ -337,7 +349,7 @@ __noinline int survey_process(__u32 pid)
 		return 0;
 	measure(pid, OCCASION_LOOK);
 	weight_bytes = entry->is_stalled || pid == desk->request.pid ? UNLIMITED_BYTES - 1
-								    : entry_weight_bytes(entry);
+								     : entry_weight_bytes(entry);
 	if (weight_bytes < desk->request.floor_bytes || weight_bytes >= desk->request.ceiling_bytes)
 		return 0;
 	family = (struct family){ &desk->snapshot, entry->task, place_process(pid) };

@@ -28,7 +28,8 @@ static __always_inline bool is_dying(address_t task)
 
 static __always_inline bool has_finished_exiting(address_t task)
 {
-	return READ(task_struct, task, exit_state) && READ(task_struct, task, signal, nr_threads) <= 1;
+	return READ(task_struct, task, exit_state) &&
+	       READ(task_struct, task, signal, nr_threads) <= 1;
 }
 
 /* The address outlives the task if the hook that frees it was skipped. */
@@ -106,9 +107,10 @@ __noinline address_t count_threads(__u32 pid, __u64 now_ns)
 	if (walk.read_bytes > entry->read_bytes)
 		entry->read_ns = now_ns;
 	/* Only PSI can tell a read() of evicted pages from a first one. */
-	entry->is_stalled = ((walk.is_waiting || walk.is_in_memory_stall) &&
-			     now_ns < entry->faulted_in_ns + RECENT_DISK_WAIT_NS) ||
-			    (walk.is_in_memory_stall && now_ns < entry->read_ns + RECENT_DISK_WAIT_NS);
+	entry->is_stalled =
+		((walk.is_waiting || walk.is_in_memory_stall) &&
+		 now_ns < entry->faulted_in_ns + RECENT_DISK_WAIT_NS) ||
+		(walk.is_in_memory_stall && now_ns < entry->read_ns + RECENT_DISK_WAIT_NS);
 	entry->min_faults = walk.min_faults;
 	entry->maj_faults = walk.maj_faults;
 	entry->living_tid = walk.tid;
@@ -268,7 +270,8 @@ static __always_inline void report_if_large(struct task_entry *entry)
 	__u64 bytes = entry_weight_bytes(entry);
 
 	entry->reported_bytes = min_u64(entry->reported_bytes, bytes);
-	if (bytes >= min_u64(controls.process_limit_bytes, rss_limit_bytes(entry->task)) && bytes - entry->reported_bytes >= bytes / 64 &&
+	if (bytes >= min_u64(controls.process_limit_bytes, rss_limit_bytes(entry->task)) &&
+	    bytes - entry->reported_bytes >= bytes / 64 &&
 	    !send_notice(MESSAGE_LARGE_PROCESS, entry->pid, 0, 0))
 		entry->reported_bytes = bytes;
 }

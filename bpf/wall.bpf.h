@@ -79,7 +79,12 @@ __noinline int end_memcg_round(__u64 reclaimed_pages)
 	return 0;
 }
 
-enum machine_state { MACHINE_HAS_ROOM, MACHINE_HAS_CACHE, MACHINE_HAS_RESERVES, MACHINE_IS_EMPTY };
+enum machine_state {
+	MACHINE_HAS_ROOM,
+	MACHINE_HAS_CACHE,
+	MACHINE_HAS_RESERVES,
+	MACHINE_IS_EMPTY
+};
 
 __noinline int machine_state(void)
 {

@@ -10,12 +10,27 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-enum cgroup_subsys_id { cpuset_cgrp_id, memory_cgrp_id };
-enum node_stat_item { NR_SLAB_RECLAIMABLE_B };
-enum pageflags { PG_head };
-enum pid_type { PIDTYPE_PGID };
-enum zone_type { ZONE_MOVABLE, __MAX_NR_ZONES };
-enum zone_watermarks { WMARK_MIN, WMARK_HIGH };
+enum cgroup_subsys_id {
+	cpuset_cgrp_id,
+	memory_cgrp_id
+};
+enum node_stat_item {
+	NR_SLAB_RECLAIMABLE_B
+};
+enum pageflags {
+	PG_head
+};
+enum pid_type {
+	PIDTYPE_PGID
+};
+enum zone_type {
+	ZONE_MOVABLE,
+	__MAX_NR_ZONES
+};
+enum zone_watermarks {
+	WMARK_MIN,
+	WMARK_HIGH
+};
 
 enum zone_stat_item {
 	NR_FREE_PAGES,

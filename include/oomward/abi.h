@@ -24,15 +24,15 @@ struct task_entry {
 	struct growth growth;
 
 	__u64 private_bytes; /* anonymous memory, swap and page tables */
-	__u64 anon_bytes; /* resident or swapped */
+	__u64 anon_bytes;    /* resident or swapped */
 	__u64 swap_bytes;
-	__u64 shmem_bytes; /* tmpfs and shared memory that it filled and that still exists */
+	__u64 shmem_bytes;   /* tmpfs and shared memory that it filled and that still exists */
 	__u64 shmem_mapping; /* the last such file */
 	__u64 cpu_ns;
 	__u64 read_bytes;
-	__u64 read_ns; /* when it last read from a disk */
+	__u64 read_ns;       /* when it last read from a disk */
 	__u64 faulted_in_ns; /* when it last took a major fault */
-	__u64 counted_ns; /* when the faults were summed */
+	__u64 counted_ns;    /* when the faults were summed */
 	__u64 dying_ns;
 	__u64 reported_bytes; /* its size at the last MESSAGE_LARGE_PROCESS */
 
@@ -54,23 +54,23 @@ struct task_entry {
 /* How full a domain is. */
 struct gauge {
 	__u64 limit_bytes; /* where the kernel kills; UNLIMITED_BYTES without one */
-	__u64 high_bytes; /* memory.high */
+	__u64 high_bytes;  /* memory.high */
 	__u64 usage_bytes;
 	__u64 room_bytes;
 	__u64 cache_bytes; /* page cache */
-	__u64 anon_bytes; /* with tmpfs and locked pages */
+	__u64 anon_bytes;  /* with tmpfs and locked pages */
 	__u64 swap_bytes;
-	__u64 slab_bytes; /* reclaimable; known for the machine only */
+	__u64 slab_bytes;                /* reclaimable; known for the machine only */
 	__u64 high_watermark_room_bytes; /* for the machine: room by the kernel's last try */
-	__u32 may_swap; /* some is in use, and more is allowed */
-	__u32 padding;
+	__u32 may_swap;                  /* some is in use, and more is allowed */
+	__u32 is_machine;
 };
 
 enum message_kind {
 	MESSAGE_WALL, /* a task is being held */
 	MESSAGE_KERNEL_KILL,
-	MESSAGE_NOTICE, /* a domain has moved, or is reclaiming */
-	MESSAGE_SWEEP, /* processes have changed since the last sweep */
+	MESSAGE_NOTICE,        /* a domain has moved, or is reclaiming */
+	MESSAGE_SWEEP,         /* processes have changed since the last sweep */
 	MESSAGE_LARGE_PROCESS, /* past controls.process_limit_bytes */
 	MESSAGE_HOLD_ENDED,
 };
@@ -84,11 +84,12 @@ struct cgroup_handle {
 struct message {
 	__u32 kind;
 	__u32 pid;
-	__u64 mono_ns; /* for a wall: when the task first met it */
+	__u64 mono_ns;
 	struct cgroup_handle domain;
 	union {
 		struct {
 			__u32 is_last_rounds; /* the kernel is giving up, whatever seems left */
+			__u32 waited_us;      /* since the task first met the wall */
 		} wall;
 		struct {
 			__u32 cpu_count; /* that the task may run on */
@@ -114,9 +115,9 @@ struct controls {
 	__u32 abi_version;
 	__u32 agent_pid;
 	__u64 agent_threads[AGENT_MAX_THREADS]; /* those that a hold must make way for */
-	__u64 process_limit_bytes; /* no process has a limit of its own below this */
+	__u64 process_limit_bytes;              /* no process has a limit of its own below this */
 	__u64 unanswered_since_ns; /* the agent clears it whenever it looks at a wall */
-	__u64 node_data; /* any pg_data_t; its zone list names every zone */
+	__u64 node_data;           /* any pg_data_t; its zone list names every zone */
 	__u64 machine_slack_bytes; /* how far per-CPU counts may be from the truth */
 	__u32 has_charge_hook;
 	__u32 has_shmem_hooks;
@@ -143,8 +144,8 @@ struct controls {
 #define NO_INDEX 0xffff
 
 enum process_flag {
-	PROCESS_DYING = 1 << 0, /* freed_bytes is then what is still to come */
-	PROCESS_STUCK = 1 << 1, /* dying for more than a second */
+	PROCESS_DYING = 1 << 0,   /* freed_bytes is then what is still to come */
+	PROCESS_STUCK = 1 << 1,   /* dying for more than a second */
 	PROCESS_STALLED = 1 << 2, /* waiting for pages that it had before */
 	PROCESS_SWAPPED = 1 << 3,
 	PROCESS_IN_PID_NAMESPACE = 1 << 4,
@@ -198,21 +199,23 @@ struct snapshot {
 	__u32 cgroup_count;
 	__u32 name_bytes;
 	__u32 overflowed;
-	__u32 padding;
+	__u32 holds_caller; /* the process that asked is itself in the domain */
 	struct process_facts processes[SNAPSHOT_MAX_PROCESSES];
 	struct cgroup_facts cgroups[SNAPSHOT_MAX_CGROUPS];
 	char names[SNAPSHOT_NAME_BYTES + CGROUP_NAME_BYTES];
 };
 
 enum operation {
-	OPERATION_OPEN, /* put the domain in an emptied snapshot */
-	OPERATION_GAUGE, /* the same, and measure it */
+	OPERATION_OPEN,   /* put the domain in an emptied snapshot */
+	OPERATION_GAUGE,  /* the same, and measure it */
 	OPERATION_SURVEY, /* add processes to an open snapshot */
 	OPERATION_ANSWER, /* tell the hooks what to do about the domain */
 	OPERATION_FORGET_ANSWERS,
-	OPERATION_SWEEP, /* measure the processes that no hook would; returns how many changed */
+	OPERATION_NOTICE_ALL, /* of what is not moving, too; returns 1 if the ring had no room for
+				 all */
+	OPERATION_SWEEP,    /* measure the processes that no hook would; returns how many changed */
 	OPERATION_IDENTIFY, /* 0 if `pid` still is the process born at `start_ns` */
-	OPERATION_ENLIST, /* add the calling thread to controls.agent_threads */
+	OPERATION_ENLIST,   /* add the calling thread to controls.agent_threads */
 };
 
 struct request {
@@ -227,7 +230,7 @@ struct request {
 	__u64 ceiling_bytes;
 	__u32 is_thorough; /* every process, measured afresh, not just the notable ones */
 	__u32 skips_dying;
-	__u32 tree_root; /* if set: only this process and its descendants */
+	__u32 tree_root;     /* if set: only this process and its descendants */
 	__u32 process_group; /* if set: only its members */
 
 	__u64 stand_aside_until_ns;
@@ -237,13 +240,17 @@ struct request {
 };
 
 /* The `request` program works on the agent's desk when the agent runs it, else on the other. */
-enum desk_owner { DESK_AGENT, DESK_COMMAND, DESK_COUNT };
+enum desk_owner {
+	DESK_AGENT,
+	DESK_COMMAND,
+	DESK_COUNT
+};
 
 #define DESK_CGROUP_SLOTS 1024
 
 struct desk {
 	struct request request;
-	__u32 changed_count;
+	__u32 changed_count; /* by the operation in progress */
 	__u32 padding;
 	__u16 cgroup_slots[DESK_CGROUP_SLOTS]; /* open addressing by id: index + 1 */
 	struct snapshot snapshot;

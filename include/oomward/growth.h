@@ -22,7 +22,7 @@ struct growth {
 	__u64 level_bytes; /* the memory that the process has taken and still holds */
 	__u64 peak_bytes;
 	__u64 gained_bytes; /* how much of the level is recent */
-	__u64 step_bytes; /* the part of that since grew_ns */
+	__u64 step_bytes;   /* the part of that since grew_ns */
 	__u64 measured_ns;
 	__u64 grew_ns; /* its last step of any weight */
 	__u64 pace_ns; /* the usual pause between its steps */

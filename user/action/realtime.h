@@ -5,7 +5,11 @@
 #include "snapshot/kernel.h"
 
 /* All below threaded interrupts, at 50. */
-enum { PRIORITY_REAPER = 1, PRIORITY_MATCHER = 39, PRIORITY_GUARD = 40 };
+enum {
+	PRIORITY_REAPER = 1,
+	PRIORITY_MATCHER = 39,
+	PRIORITY_GUARD = 40
+};
 
 /* Makes the calling thread one of them. Returns false if it only got nice -20, or nothing. */
 bool realtime_enlist(struct kernel *kernel, int priority);

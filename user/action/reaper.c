@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "action/reaper.h"
 
+#include <asm/unistd.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
 
 #include "action/realtime.h"
 #include "base/thread.h"
@@ -12,7 +12,7 @@
 #define STACK_BYTES (3 * KIB)
 
 struct chore {
-	_Atomic int pidfd; /* 0 once a reaper has taken it */
+	_Atomic int pidfd;    /* 0 once a reaper has taken it */
 	_Atomic uint32_t pid; /* 0 once it is done */
 };
 

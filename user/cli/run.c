@@ -21,18 +21,12 @@
 
 /* Those marked 's' set the key of the same name. */
 static const struct option options[] = {
-	{ "dry-run", no_argument, NULL, 's' },
-	{ "log", required_argument, NULL, 's' },
-	{ "cgroup", required_argument, NULL, 's' },
-	{ "limit", required_argument, NULL, 's' },
-	{ "policy", required_argument, NULL, 's' },
-	{ "pin", required_argument, NULL, 's' },
-	{ "recorder", required_argument, NULL, 's' },
-	{ "node", required_argument, NULL, 's' },
-	{ "site", required_argument, NULL, 's' },
-	{ "config", required_argument, NULL, 'c' },
-	{ "without", required_argument, NULL, 'w' },
-	{ 0 },
+	{ "dry-run", no_argument, NULL, 's' },        { "log", required_argument, NULL, 's' },
+	{ "cgroup", required_argument, NULL, 's' },   { "limit", required_argument, NULL, 's' },
+	{ "policy", required_argument, NULL, 's' },   { "pin", required_argument, NULL, 's' },
+	{ "recorder", required_argument, NULL, 's' }, { "node", required_argument, NULL, 's' },
+	{ "site", required_argument, NULL, 's' },     { "config", required_argument, NULL, 'c' },
+	{ "without", required_argument, NULL, 'w' },  { 0 },
 };
 
 static struct settings settings;
@@ -57,7 +51,8 @@ static int check_options(int argc, char **argv, const char **config_path, uint32
 		else if (option != 's')
 			return command_bad_option();
 	}
-	return optind < argc ? command_misused("'%s' is not an option", NAME_TEXT(argv[optind])) : 0;
+	return optind < argc ? command_misused("'%s' is not an option", NAME_TEXT(argv[optind]))
+			     : 0;
 }
 
 /* The command line goes over the file, whatever their order. */
@@ -70,7 +65,8 @@ static int read_settings(int argc, char **argv, const char *config_path, struct 
 	optind = 0;
 	while (!error && (option = getopt_long(argc, argv, "", options, &index)) != -1)
 		if (option == 's')
-			error = config_set(&settings, options[index].name, optarg ?: "yes", problem);
+			error = config_set(&settings, options[index].name, optarg ?: "yes",
+					   problem);
 	return error ?: config_finish(&settings, problem);
 }
 
@@ -79,9 +75,10 @@ static int publish_settings(const char *pin_path, struct text *problem)
 {
 	struct kernel kernel;
 
-	if (!problem->length &&
-	    (kernel_open(&kernel, pin_path, DESK_COMMAND) || kernel_write_settings(&kernel, &settings)))
-		text_add(problem, "another version of oomward has been installed; restart the agent");
+	if (!problem->length && (kernel_open(&kernel, pin_path, DESK_COMMAND) ||
+				 kernel_write_settings(&kernel, &settings)))
+		text_add(problem,
+			 "another version of oomward has been installed; restart the agent");
 	fputs(problem->chars, stdout);
 	return problem->length ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -98,7 +95,8 @@ static int check_requirements(void)
 	int status = EXIT_SUCCESS;
 
 	for (size_t i = 0; i < requirement_count; i++)
-		if (!(requirements[i].only_to_kill && settings.dry_run) && !requirements[i].is_met())
+		if (!(requirements[i].only_to_kill && settings.dry_run) &&
+		    !requirements[i].is_met())
 			status = command_fail("%s", requirements[i].remedy);
 	return status;
 }
@@ -112,7 +110,8 @@ static void check_cgroups(void)
 		if (access(CGROUP_FILE(cgroup, NULL), F_OK))
 			command_fail("warning: there is no cgroup %s yet", NAME_TEXT(cgroup));
 		else if (access(CGROUP_FILE(cgroup, "memory.stat"), F_OK))
-			command_fail("warning: the memory controller is not enabled for %s", NAME_TEXT(cgroup));
+			command_fail("warning: the memory controller is not enabled for %s",
+				     NAME_TEXT(cgroup));
 	}
 }
 

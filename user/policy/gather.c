@@ -50,7 +50,8 @@ static void sort_by_age(const struct snapshot *snapshot, struct members *members
 	}
 }
 
-static uint64_t own_growth_bytes(const struct shortage *shortage, const struct process_facts *process)
+static uint64_t own_growth_bytes(const struct shortage *shortage,
+				 const struct process_facts *process)
 {
 	return growth_fade(process->gained_bytes, minus_u64(judged_ns(shortage), process->grew_ns),
 			   process->pace_ns);
@@ -121,9 +122,8 @@ static bool share_a_job(const struct shortage *shortage, const struct decision *
 	if (first->unit == UNIT_PROCESS_GROUP)
 		return processes[a].process_group == processes[b].process_group;
 	if (first->unit == UNIT_UNSET)
-		return (could_swarm(shortage, decision, a) &&
-				  could_swarm(shortage, decision, b) &&
-				  are_kin(decision, shortage->snapshot, a, b));
+		return (could_swarm(shortage, decision, a) && could_swarm(shortage, decision, b) &&
+			are_kin(decision, shortage->snapshot, a, b));
 	return first->root == second->root;
 }
 
@@ -147,7 +147,8 @@ static void add_up(const struct shortage *shortage, const struct members *member
 
 	FOR_EACH_MEMBER(process, snapshot, members) {
 		job->freed_bytes = plus_u64(job->freed_bytes, process->freed_bytes);
-		job->kernel_size_bytes = max_u64(job->kernel_size_bytes, process->kernel_size_bytes);
+		job->kernel_size_bytes =
+			max_u64(job->kernel_size_bytes, process->kernel_size_bytes);
 		job->cpu_ms += process->cpu_ns / MILLISECOND_NS;
 		faults_per_s += process->faults_per_s;
 		children += process->children;
@@ -158,17 +159,19 @@ static void add_up(const struct shortage *shortage, const struct members *member
 	job->processes = (uint32_t)members->count;
 	job->dependants = (uint32_t)minus_u64(children, members->count - 1);
 	job->faults_per_s = (uint32_t)min_u64(faults_per_s, UINT32_MAX);
-	job->growth_bytes =
-		max_u64(summed_growth_bytes(shortage, members), birth_growth_bytes(shortage, members));
-	job->age_ms = minus_u64(snapshot->mono_ns, snapshot->processes[members->indices[0]].start_ns) /
-		      MILLISECOND_NS;
+	job->growth_bytes = max_u64(summed_growth_bytes(shortage, members),
+				    birth_growth_bytes(shortage, members));
+	job->age_ms =
+		minus_u64(snapshot->mono_ns, snapshot->processes[members->indices[0]].start_ns) /
+		MILLISECOND_NS;
 }
 
 static enum shield job_shield(const struct shortage *shortage, const struct standing *head,
 			      const struct job *job)
 {
 	enum shield marked = job->unit == UNIT_CGROUP ? shield_of_marks(shortage, head->root) : 0;
-	enum shield shield = shield_tier(marked) > shield_tier(head->shield) ? marked : head->shield;
+	enum shield shield =
+		shield_tier(marked) > shield_tier(head->shield) ? marked : head->shield;
 	bool is_filling = job->growth_bytes >= plus_u64(job->freed_bytes, NOTABLE_BYTES);
 
 	if (shield_tier(shield) != TIER_NEVER && !is_filling &&
@@ -182,7 +185,8 @@ static void add_job(const struct shortage *shortage, struct decision *decision,
 {
 	uint16_t index = head_of(shortage->snapshot, members);
 	const struct process_facts *head = &shortage->snapshot->processes[index];
-	struct effects effects = rules_effects(shortage->settings, decision->standings[index].rules);
+	struct effects effects =
+		rules_effects(shortage->settings, decision->standings[index].rules);
 	struct job *job = &decision->jobs[decision->job_count++];
 
 	*job = (struct job){ .pid = head->pid,

@@ -26,7 +26,8 @@ static enum policy policy_of_domain(const struct shortage *shortage)
 {
 	const struct snapshot *snapshot = shortage->snapshot;
 	const struct settings *settings = shortage->settings;
-	uint64_t rules = rules_match_domain(settings, SNAPSHOT_PATH(snapshot, snapshot->domain_index));
+	uint64_t rules =
+		rules_match_domain(settings, SNAPSHOT_PATH(snapshot, snapshot->domain_index));
 
 	return rules_effects(settings, rules).policy ?: settings->policy ?: POLICY_BLAME;
 }
@@ -39,7 +40,8 @@ static const struct process_facts *find_dying(const struct snapshot *snapshot)
 		const struct process_facts *process = &snapshot->processes[i];
 
 		if ((process->flags & (PROCESS_DYING | PROCESS_STUCK)) == PROCESS_DYING &&
-		    process->freed_bytes >= (largest ? largest->freed_bytes : WORTH_WAITING_FOR_BYTES))
+		    process->freed_bytes >=
+			    (largest ? largest->freed_bytes : WORTH_WAITING_FOR_BYTES))
 			largest = process;
 	}
 	return largest;
@@ -99,7 +101,8 @@ static bool kernel_kills_only_first_job(const struct shortage *shortage,
 /* Whether some manager reads the kernel's count of kills in this domain. */
 static bool is_managed(const struct snapshot *snapshot)
 {
-	for (size_t at = snapshot->domain_index; at != NO_INDEX; at = snapshot->cgroups[at].parent_index)
+	for (size_t at = snapshot->domain_index; at != NO_INDEX;
+	     at = snapshot->cgroups[at].parent_index)
 		if (workload_kind(SNAPSHOT_PATH(snapshot, at)))
 			return true;
 	return false;
@@ -115,7 +118,8 @@ static uint32_t count_co_runners(const struct shortage *shortage, const struct d
 
 	for (const struct job *job = first + 1; job < first + decision->job_count; job++) {
 		bool is_relative =
-			snapshot_process_within(snapshot, first->process_index, job->process_index) ||
+			snapshot_process_within(snapshot, first->process_index,
+						job->process_index) ||
 			snapshot_process_within(snapshot, job->process_index, first->process_index);
 
 		if (job->shield == SHIELD_TOO_SMALL)
@@ -162,12 +166,14 @@ static const char *name_holder(const struct snapshot *snapshot, const struct dec
 	const struct {
 		const char *name;
 		uint64_t bytes;
-	} *largest, holders[] = {
+	} * largest, holders[] = {
 		{ "protected", protected_bytes },
-		{ "small_jobs", snapshot->overflowed ? gauge->anon_bytes : jobs_bytes - protected_bytes },
+		{ "small_jobs",
+		  snapshot->overflowed ? gauge->anon_bytes : jobs_bytes - protected_bytes },
 		{ "shared", shared_bytes },
 		{ "tmpfs", minus_u64(gauge->anon_bytes, plus_u64(jobs_bytes, shared_bytes)) },
-		{ "kernel", minus_u64(gauge->usage_bytes, plus_u64(gauge->anon_bytes, gauge->cache_bytes)) },
+		{ "kernel",
+		  minus_u64(gauge->usage_bytes, plus_u64(gauge->anon_bytes, gauge->cache_bytes)) },
 	};
 
 	largest = holders;
@@ -178,7 +184,8 @@ static const char *name_holder(const struct snapshot *snapshot, const struct dec
 }
 
 /* No job has clearly caused it, and much of the memory is in none that has been seen. */
-static bool could_be_small_processes(const struct shortage *shortage, const struct decision *decision)
+static bool could_be_small_processes(const struct shortage *shortage,
+				     const struct decision *decision)
 {
 	const struct gauge *gauge = &shortage->snapshot->gauge;
 	uint64_t unseen_bytes = minus_u64(minus_u64(gauge->usage_bytes, gauge->cache_bytes),
@@ -225,9 +232,9 @@ void policy_decide(const struct shortage *shortage, struct decision *decision)
 	decision->co_runners = decision->context.job_count
 				       ? count_co_runners(shortage, decision, NOTABLE_BYTES)
 				       : 0;
-	decision->wants_every_process =
-		verdict == VERDICT_KILL ? could_be_small_processes(shortage, decision)
-					: verdict != VERDICT_WAIT;
+	decision->wants_every_process = verdict == VERDICT_KILL
+						? could_be_small_processes(shortage, decision)
+						: verdict != VERDICT_WAIT;
 }
 
 static bool is_under_inner_limit(const struct snapshot *snapshot, size_t cgroup)

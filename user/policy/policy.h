@@ -16,7 +16,7 @@ struct shortage {
 	const struct settings *settings;
 	enum trigger trigger;
 	uint64_t limit_bytes; /* the kernel's, or a declared one */
-	uint64_t began_ns; /* growth is judged as of then; 0 for the snapshot's own time */
+	uint64_t began_ns;    /* growth is judged as of then; 0 for the snapshot's own time */
 	uint32_t agent_pid;
 	bool has_declared_limit;
 };
@@ -24,15 +24,15 @@ struct shortage {
 /* What the policy has made of one process. */
 struct standing {
 	uint64_t rules;
-	uint16_t head; /* the process that stands for its job: job.process_index */
-	uint16_t root; /* what its job is named by: a cgroup, or a process, by index */
-	uint8_t unit; /* enum job_unit */
+	uint16_t head;  /* the process that stands for its job: job.process_index */
+	uint16_t root;  /* what its job is named by: a cgroup, or a process, by index */
+	uint8_t unit;   /* enum job_unit */
 	uint8_t shield; /* enum shield */
 };
 
 enum verdict {
-	VERDICT_KILL, /* jobs[0] */
-	VERDICT_WAIT, /* `dying` is about to give memory back */
+	VERDICT_KILL,  /* jobs[0] */
+	VERDICT_WAIT,  /* `dying` is about to give memory back */
 	VERDICT_DEFER, /* jobs[0], but there is nobody to save */
 	VERDICT_NO_VICTIM,
 };

@@ -82,7 +82,9 @@ struct badness_terms rank_terms(const struct job *job, const struct rank_context
 		break;
 	case POLICY_KERNEL:
 		/* The score can be negative, where a priority would work backwards. */
-		add_term(&terms, "oom_score", rank_kernel_score(job->kernel_size_bytes, job->oom_score_adj, context->limit_bytes));
+		add_term(&terms, "oom_score",
+			 rank_kernel_score(job->kernel_size_bytes, job->oom_score_adj,
+					   context->limit_bytes));
 		return terms;
 	default:
 		add_blame(&terms, job, context->limit_bytes);

@@ -28,9 +28,10 @@ static bool is_within_reservation(const struct snapshot *snapshot, size_t cgroup
 		const struct cgroup_facts *facts = &snapshot->cgroups[cgroup];
 
 		if (facts->reserved_bytes < needed_bytes)
-			needed_bytes = facts->reserved_bytes && facts->usage_bytes <= facts->reserved_bytes
-					       ? facts->usage_bytes
-					       : UNLIMITED_BYTES;
+			needed_bytes =
+				facts->reserved_bytes && facts->usage_bytes <= facts->reserved_bytes
+					? facts->usage_bytes
+					: UNLIMITED_BYTES;
 	}
 	return needed_bytes != UNLIMITED_BYTES;
 }

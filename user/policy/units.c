@@ -93,7 +93,8 @@ static struct unit tree_under_pilot(const struct layout *layout, size_t process)
 static bool slot_has_other_cgroup(const struct layout *layout, size_t slot, size_t cgroup)
 {
 	for (size_t i = 0; i < layout->snapshot->process_count; i++)
-		if (cgroup_of(layout, i) != cgroup && layout->standings[i].shield != SHIELD_SUPERVISOR &&
+		if (cgroup_of(layout, i) != cgroup &&
+		    layout->standings[i].shield != SHIELD_SUPERVISOR &&
 		    snapshot_cgroup_within(layout->snapshot, cgroup_of(layout, i), slot))
 			return true;
 	return false;
@@ -112,7 +113,8 @@ static struct unit unit_in_slot(const struct layout *layout, size_t process, siz
 static const struct rule *rule_naming_unit(const struct layout *layout, size_t process)
 {
 	for (uint64_t rules = layout->standings[process].rules; rules; rules &= rules - 1) {
-		const struct rule *rule = &layout->shortage->settings->rules[__builtin_ctzll(rules)];
+		const struct rule *rule =
+			&layout->shortage->settings->rules[__builtin_ctzll(rules)];
 
 		if (rule->effects.unit)
 			return rule;
@@ -150,7 +152,8 @@ static struct unit unit_by_rule(const struct layout *layout, size_t process)
 	default:
 		break;
 	}
-	for (size_t at = process; at != NO_INDEX; at = layout->snapshot->processes[at].parent_index) {
+	for (size_t at = process; at != NO_INDEX;
+	     at = layout->snapshot->processes[at].parent_index) {
 		const struct rule *rule = rule_naming_unit(layout, at);
 
 		if (rule && rule->effects.unit == UNIT_TREE)
@@ -177,7 +180,8 @@ static struct unit unit_of_all_or_nothing(const struct layout *layout, size_t pr
 
 static struct unit unit_of_batch_system(const struct layout *layout, size_t process)
 {
-	for (size_t at = cgroup_of(layout, process); at != NO_INDEX; at = cgroup_above(layout, at)) {
+	for (size_t at = cgroup_of(layout, process); at != NO_INDEX;
+	     at = cgroup_above(layout, at)) {
 		enum workload_kind kind = layout->kinds[at];
 
 		if (kind == WORKLOAD_SLURM_JOB || kind == WORKLOAD_SLURM_STEP ||

@@ -61,7 +61,7 @@ uint8_t clues_read_marks(const char *cgroup)
 	const char *folder = CGROUP_FILE(cgroup, NULL);
 
 	return (attribute_is_true(folder, "user.oomd_omit") ? MARK_OMIT : 0U) |
-		 (attribute_is_true(folder, "user.oomd_avoid") ? MARK_AVOID : 0U);
+	       (attribute_is_true(folder, "user.oomd_avoid") ? MARK_AVOID : 0U);
 }
 
 uint64_t clues_cautious_rules(const struct settings *settings)

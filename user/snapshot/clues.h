@@ -6,7 +6,10 @@
 
 #include "settings/settings.h"
 
-enum mark { MARK_OMIT = 1 << 0, MARK_AVOID = 1 << 1 };
+enum mark {
+	MARK_OMIT = 1 << 0,
+	MARK_AVOID = 1 << 1
+};
 
 struct clues {
 	uint64_t program_rules[SNAPSHOT_MAX_PROCESSES]; /* see rules_match_program() */

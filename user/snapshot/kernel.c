@@ -10,9 +10,9 @@
 #include "base/text.h"
 
 const char *const pin_names[PIN_COUNT] = {
-	[PIN_REQUEST] = "request", [PIN_DESKS] = "desks", [PIN_CONTROLS] = "controls",
-	[PIN_SETTINGS] = "settings", [PIN_ALARMS] = "alarms", [PIN_NOTICES] = "notices",
-	[PIN_TASKS] = "tasks", [PIN_DOMAINS] = "domains",
+	[PIN_REQUEST] = "request",   [PIN_DESKS] = "desks",     [PIN_CONTROLS] = "controls",
+	[PIN_SETTINGS] = "settings", [PIN_ALARMS] = "alarms",   [PIN_NOTICES] = "notices",
+	[PIN_TASKS] = "tasks",       [PIN_DOMAINS] = "domains",
 };
 
 /* The kernel refuses a request unless every byte that it does not use is zero. */
@@ -72,7 +72,7 @@ int kernel_open(struct kernel *kernel, const char *pin_path, enum desk_owner own
 		return error;
 	kernel->controls = memory;
 	if (kernel->controls->abi_version != ABI_VERSION ||
- kernel->controls->settings_bytes != sizeof(struct settings))
+	    kernel->controls->settings_bytes != sizeof(struct settings))
 		return -EPROTO;
 	error = map_pin(pin_path, PIN_DESKS, (owner + 1) * sizeof(struct desk), &memory);
 	if (error)

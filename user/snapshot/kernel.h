@@ -8,8 +8,17 @@
 
 #include "settings/settings.h"
 
-enum pin { PIN_REQUEST, PIN_DESKS, PIN_CONTROLS, PIN_SETTINGS, PIN_ALARMS, PIN_NOTICES, PIN_TASKS,
-	   PIN_DOMAINS, PIN_COUNT };
+enum pin {
+	PIN_REQUEST,
+	PIN_DESKS,
+	PIN_CONTROLS,
+	PIN_SETTINGS,
+	PIN_ALARMS,
+	PIN_NOTICES,
+	PIN_TASKS,
+	PIN_DOMAINS,
+	PIN_COUNT
+};
 
 extern const char *const pin_names[PIN_COUNT];
 

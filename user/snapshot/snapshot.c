@@ -52,7 +52,8 @@ const char *snapshot_path(const struct snapshot *snapshot, size_t cgroup,
 		if (start >= longest)
 			continue;
 		buffer[start] = '/';
-		memcpy(buffer + start + 1, name_of(snapshot, at), min_u64(length, longest - start - 1));
+		memcpy(buffer + start + 1, name_of(snapshot, at),
+		       min_u64(length, longest - start - 1));
 	}
 	if (end > longest)
 		memset(buffer + longest - 3, '.', 3);
@@ -69,5 +70,16 @@ uint64_t gauge_unreclaimable_bytes(const struct gauge *gauge)
 	uint64_t bytes = minus_u64(gauge->usage_bytes, gauge->cache_bytes + gauge->slab_bytes);
 
 	/* Page tables, stacks and sockets seldom outweigh a quarter of the memory they serve. */
-	return gauge->slab_bytes ? bytes : min_u64(bytes, gauge->anon_bytes + gauge->anon_bytes / 4);
+	return gauge->is_machine ? bytes
+				 : min_u64(bytes, gauge->anon_bytes + gauge->anon_bytes / 4);
+}
+
+bool gauge_is_squeezed(const struct gauge *gauge)
+{
+	uint64_t ceiling = gauge_ceiling_bytes(gauge);
+	uint64_t room = gauge->is_machine ? gauge->high_watermark_room_bytes
+					  : minus_u64(ceiling, gauge->usage_bytes);
+
+	return room <= ceiling / 32 && minus_u64(ceiling, gauge_unreclaimable_bytes(gauge)) <=
+					       min_u64(ceiling / 10, 256 * MIB + ceiling / 100);
 }

@@ -32,3 +32,6 @@ uint64_t gauge_ceiling_bytes(const struct gauge *gauge);
 
 /* Usage less the caches. A cgroup's reclaimable slab is not known, so only some of it counts. */
 uint64_t gauge_unreclaimable_bytes(const struct gauge *gauge);
+
+/* Whether it is full, and what cannot be dropped has left little of it to the caches. */
+bool gauge_is_squeezed(const struct gauge *gauge);

@@ -9,7 +9,8 @@ static int begin(struct kernel *kernel, struct cgroup_handle domain, enum operat
 
 	memset(desk->cgroup_slots, 0, sizeof(desk->cgroup_slots));
 	memset(&desk->snapshot, 0, offsetof(struct snapshot, processes));
-	return kernel_request(kernel, &(struct request){ .operation = operation, .domain = domain });
+	return kernel_request(kernel,
+			      &(struct request){ .operation = operation, .domain = domain });
 }
 
 int survey_open(struct kernel *kernel, struct cgroup_handle domain)
@@ -20,6 +21,14 @@ int survey_open(struct kernel *kernel, struct cgroup_handle domain)
 int survey_gauge(struct kernel *kernel, struct cgroup_handle domain)
 {
 	return begin(kernel, domain, OPERATION_GAUGE);
+}
+
+int survey_regauge(struct kernel *kernel)
+{
+	return kernel_request(
+		kernel,
+		&(struct request){ .operation = OPERATION_GAUGE,
+				   .domain = snapshot_domain(&kernel->desk->snapshot)->handle });
 }
 
 static void add(struct kernel *kernel, struct request request)
@@ -70,7 +79,7 @@ void survey_members(struct kernel *kernel, const struct membership *membership)
 				      .is_thorough = true,
 				      .skips_dying = true,
 				      .within = membership->cgroup_address,
-.tree_root = membership->tree_root,
+				      .tree_root = membership->tree_root,
 				      .process_group = membership->process_group });
 }
 

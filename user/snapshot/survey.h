@@ -11,6 +11,9 @@
 int survey_open(struct kernel *kernel, struct cgroup_handle domain);
 int survey_gauge(struct kernel *kernel, struct cgroup_handle domain);
 
+/* Measures the domain again, and keeps the rest. */
+int survey_regauge(struct kernel *kernel);
+
 /* The processes large enough to matter under that limit, the largest first if not all fit. */
 void survey_notable(struct kernel *kernel, uint64_t limit_bytes, uint32_t extra_pid);
 
