@@ -96,7 +96,7 @@ export function rankingCard(names, { jobs, policy }) {
     null,
     h('p', null, explainRank(jobs, terms)),
     table(headings, rows),
-    policy &&
+    terms.length > 0 &&
       note(`Under the policy “${policy}”, badness is the product of the terms to its left.`),
   );
 }

@@ -53,7 +53,7 @@ function job(domain, step, freed_bytes, growth_bytes) {
     ...{ uid: 1000, oom_score_adj: 0, unit: 'tree', tier: 'normal', shield: 'none' },
     ...{ priority: 'normal', processes: 1, dependants: 0, faults_per_s: growth_bytes >> 12 },
     ...{ freed_bytes, growth_bytes, kernel_size_bytes: freed_bytes, share_bytes: 0 },
-    ...{ age_ms: 1000 + below(9e6), cpu_ms: below(1e6), badness: growth_bytes / MIB + 0.1 / step },
+    ...{ age_ms: 1000 + below(9e6), cpu_ms: below(1e6), badness: growth_bytes / MIB },
   };
 }
 
@@ -87,7 +87,6 @@ function addIncident(node, atMs, number) {
   const where = place(number);
   const { domain, limit_bytes } = where;
   const victim = job(domain, 0, limit_bytes * 0.375, (50 + below(400)) * MIB);
-  victim.badness &&= victim.growth_bytes / MIB;
   const others = [0.375, 0.125, 0.125].map((part, i) => job(domain, i + 1, limit_bytes * part, 0));
   const leakMs = 2000 + below(60e3);
   const luck = random();
@@ -95,7 +94,7 @@ function addIncident(node, atMs, number) {
   warn(node, atMs - leakMs * 0.53, where, victim);
   if (luck > 0.004) {
     record(node, atMs, node.dry_run ? 'would_preempt' : 'preempt', {
-      ...{ ...where, unreclaimable_bytes: limit_bytes, trigger: 'wall', policy: 'blame' },
+      ...{ ...where, unreclaimable_bytes: limit_bytes, trigger: 'wall', policy: 'growth' },
       ...{ reaction_us: 200 + below(3000), co_runners: others.length, victim },
       ...(isTerse ? {} : { runners_up: others }),
     });

@@ -29,6 +29,13 @@ static void reads_every_prefix(void **state)
 		{ "3,70,1006000000,-,caller=T412;" },
 		{ "dmesg.txt:[ 1006.000000] " },
 		{ "kernel: " },
+		{ "kernel: [ 1006.000000] " },
+		{ "web1: [ 1006.000000] ", NULL, "web1" },
+		{ "web1: [Sun Mar  1 12:00:06 2026] ", NOON, "web1" },
+		{ "kern:     err: [2026-03-01T12:00:06.000000000Z]: ", NOON },
+		{ "10.5.0.2: kern: warning: [2026-03-01T12:00:06Z]: ", NOON, "10.5.0.2" },
+		{ "Mar  1 12:00:06 web1 kernel: : ", NOON, "web1" },
+		{ "Mar  1 12:00:06 [kernel] ", NOON },
 		{ "[Sun Mar  1 12:00:06 2026] ", NOON },
 		{ "[So Mär  1 12:00:06 2026] ", NOON },
 		{ "[dim. mars  1 12:00:06 2026] ", NOON },
@@ -199,6 +206,14 @@ static void a_kill_in_several_logs_counts_once(void **state)
 	assert_figure("by_node|n1|kernel_events", 2);
 }
 
+static void a_pid_that_returns_is_another_kill(void **state)
+{
+	(void)state;
+	sample_run("Mar  1 12:00:06 n1 kernel: " KILLED(7) "Mar  1 13:00:06 n1 kernel: " KILLED(7),
+		   NULL);
+	assert_figure("kernel_events", 2);
+}
+
 static void a_kernel_log_bears_out_a_decision(void **state)
 {
 	const char *logs[] = {
@@ -230,6 +245,7 @@ int main(void)
 		SAMPLE_TEST(hosts_may_interleave),
 		SAMPLE_TEST(sysrq_is_no_shortage),
 		SAMPLE_TEST(a_kill_in_several_logs_counts_once),
+		SAMPLE_TEST(a_pid_that_returns_is_another_kill),
 		SAMPLE_TEST(a_kernel_log_bears_out_a_decision),
 	};
 

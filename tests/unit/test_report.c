@@ -76,6 +76,23 @@ static void matches_one_to_one_with_the_latest(void **state)
 	assert_figure("lead_ms|from_decision|max", 1000);
 }
 
+static void a_second_kill_redeems_no_earlier_false_alarm(void **state)
+{
+	(void)state;
+	sample_start(0, true);
+	sample_decision(10, "would_preempt", "/slot", 1, 7);
+	sample_decision(20, "would_preempt", "/slot", 2, 3);
+	for (int i = 1; i <= 2; i++)
+		sample_record(20 + i, "kernel_kill",
+			      "'incident':2,'oom_id':%d,'domain':'/slot','victim':{'pid':%d}", i,
+			      i);
+	sample_record(1000, "stop", "%s", "");
+	sample_run(NULL);
+	assert_figure("anticipated", 1);
+	assert_figure("misterminated", 1);
+	assert_figure("missed", 1);
+}
+
 static void matches_only_in_domain_node_boot_and_window(void **state)
 {
 	(void)state;
@@ -308,6 +325,7 @@ int main(void)
 		SAMPLE_TEST(gives_alices_table_1),
 		SAMPLE_TEST(ratios_are_null_without_data),
 		SAMPLE_TEST(matches_one_to_one_with_the_latest),
+		SAMPLE_TEST(a_second_kill_redeems_no_earlier_false_alarm),
 		SAMPLE_TEST(matches_only_in_domain_node_boot_and_window),
 		SAMPLE_TEST(is_pending_while_the_window_is_open),
 		SAMPLE_TEST(recall_leaves_out_enforcing_periods),

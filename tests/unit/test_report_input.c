@@ -90,6 +90,28 @@ static void reads_a_file_that_was_edited(void **state)
 	assert_text("input|from", "2026-03-01T12:00:05.000000Z");
 }
 
+static void reads_lines_that_end_in_carriage_returns(void **state)
+{
+	(void)state;
+	fputs("{\r" KILL "\r[" KILL "]\r", sample.log);
+	sample_run(NULL);
+	assert_figure("kernel_events", 1);
+	assert_mentions(sample.notices, ":1: skipped: indented JSON");
+	assert_mentions(sample.notices, ":3: skipped: a JSON list");
+}
+
+static void opens_the_stored_version_1_log(void **state)
+{
+	(void)state;
+	assert_int_equal(
+		sample_run_files((const char *[]){ "tests/samples/log-v1.jsonl", NULL }, NULL), 0);
+	assert_string_equal(sample.notices, "");
+	assert_figure("by_site|north|anticipated", 1);
+	assert_figure("lead_ms|from_decision|p50", 1000);
+	assert_figure("lead_ms|from_warning|p50", 5000);
+	assert_text("kernel_kills|0|workload|job", "42");
+}
+
 static void refuses_a_future_version_by_name(void **state)
 {
 	(void)state;
@@ -124,6 +146,8 @@ int main(void)
 		SAMPLE_TEST(reads_folders_gzip_and_repeats),
 		SAMPLE_TEST(names_bad_lines_and_carries_on),
 		SAMPLE_TEST(reads_a_file_that_was_edited),
+		SAMPLE_TEST(reads_lines_that_end_in_carriage_returns),
+		SAMPLE_TEST(opens_the_stored_version_1_log),
 		SAMPLE_TEST(refuses_a_future_version_by_name),
 		SAMPLE_TEST(skips_a_line_past_the_limit),
 		SAMPLE_TEST(says_why_a_file_cannot_be_read),

@@ -207,29 +207,51 @@ static char *strip_kmsg(char *text, struct kernel_time *time)
 	return fields[0] < 8 ? next + 1 : NULL;
 }
 
-/* "<3>" from dmesg -r or the network, and "kern  :err   : " from dmesg -x. NULL as above. */
+/*
+ * "<3>" from dmesg -r or the network, "kern  :err   : " from dmesg -x, and "kern:     err: " from
+ * talosctl. NULL as above.
+ */
 static char *strip_priority(char *text)
 {
 	size_t digits = *text == '<' ? strspn(text + 1, DIGITS) : 0;
+	char *level;
 
 	if (digits && text[digits + 1] == '>')
 		return small_number(text + 1) < 8 ? text + digits + 2 : NULL;
-	if (!strncmp(text, "kern  :", 7) && strchr(text + 7, ':'))
-		return skip_blanks(strchr(text + 7, ':') + 1);
-	return text;
+	if (strncmp(text, "kern", 4) != 0)
+		return text;
+	level = skip_blanks(text + 4);
+	if (*level != ':' || !strchr(level + 1, ':'))
+		return text;
+	return skip_blanks(strchr(level + 1, ':') + 1);
 }
 
 /* The length of the word if it is syslog's tag for the kernel, with RFC 5424's empty fields. */
 static size_t kernel_tag_length(const char *word)
 {
-	static const char *const tags[] = { "kernel: ",      "kernel:\t",   "kernel:[",
-					    "kernel - - - ", "kernel[0]: ", "kernel[-]: ",
-					    "vmunix: " };
+	static const char *const tags[] = { "kernel: : ",  "kernel: ",      "kernel:\t",
+					    "kernel:[",    "kernel - - - ", "kernel[0]: ",
+					    "kernel[-]: ", "vmunix: ",      "[kernel] " };
 
 	for (size_t i = 0; i < COUNT_OF(tags); i++)
 		if (!strncmp(word, tags[i], strlen(tags[i])))
 			return strlen(tags[i]) - 1;
 	return 0;
+}
+
+/* pdsh, clush and talosctl run dmesg on many nodes, and put "HOST: " before each line. */
+static char *strip_node(char *text, struct kernel_line *line)
+{
+	size_t length = strcspn(text, BLANKS ":[");
+	char *rest;
+
+	if (!length || strncmp(text + length, ": ", 2) != 0 || kernel_tag_length(text))
+		return text;
+	rest = skip_blanks(text + length + 1);
+	if (*rest != '[' && strncmp(rest, "kern:", 5) != 0)
+		return text;
+	snprintf(line->host, sizeof(line->host), "%.*s", (int)length, text);
+	return rest;
 }
 
 /* Between the date and the tag there may be a zone, the host, and BusyBox's "kern.err". */
@@ -281,7 +303,7 @@ bool prefix_strip(char *text, uint64_t latest_ns, struct kernel_line *line)
 	*line = (struct kernel_line){ 0 };
 	remove_colours(text);
 	text = strip_kmsg(text, &line->time);
-	text = text ? strip_priority(text) : NULL;
+	text = text ? strip_priority(strip_node(text, line)) : NULL;
 	if (!text)
 		return false;
 	text = strip_brackets(strip_grep(text), latest_ns, &line->time);

@@ -50,6 +50,17 @@ static void skip_line(struct input *input, const struct line *line, const char *
 	notice(input, line->number, what);
 }
 
+static const char *likely_mistake(const char *text)
+{
+	if (strstr(text, "invoked oom-killer") || strstr(text, "Killed process"))
+		return "a kernel message; give this file with --kernel-log";
+	if (!strcmp(text, "[") || !strncmp(text, "[{", 2))
+		return "a JSON list; make it one record a line with jq -c '.[]'";
+	if (!strcmp(text, "{"))
+		return "indented JSON; make it one record a line with jq -c .";
+	return NULL;
+}
+
 static int take_record(struct input *input, const struct line *line)
 {
 	int error = report_add_record(input->report, line->text, line->length);
@@ -63,11 +74,7 @@ static int take_record(struct input *input, const struct line *line)
 		return error;
 	}
 	if (error)
-		skip_line(input, line,
-			  strstr(line->text, "invoked oom-killer") ||
-					  strstr(line->text, "Killed process")
-				  ? "a kernel message; give this file with --kernel-log"
-				  : input->report->rejection);
+		skip_line(input, line, likely_mistake(line->text) ?: input->report->rejection);
 	return 0;
 }
 
@@ -96,7 +103,7 @@ static void take_kill(void *context, const struct kernel_kill *found)
 			  .victim = { found->pid, names_add(names, found->comm),
 				      names_add(names, found->cgroup) },
 			  .forced = found->forced,
-			  .from_kernel_log = true,
+			  .file = (uint32_t)report->files,
 			  .constraint = found->constraint,
 			  .sequence = (uint32_t)report->logged_kills.count,
 			  .oom_id = report->files << 32 | found->event,

@@ -116,8 +116,9 @@ static bool same_but_for_zone(uint64_t a_ns, uint64_t b_ns, uint64_t slack_ns)
 }
 
 /* How far apart the two are in time, or UINT64_MAX if they cannot be the same kill. */
-static uint64_t time_apart(const struct kernel_time *time, const struct kill *known)
+static uint64_t time_apart(const struct logged_kill *logged, const struct kill *known)
 {
+	const struct kernel_time *time = &logged->time;
 	bool both_dated = time->time_ns && known->at.time_ns;
 	uint64_t dates_ns = distance(time->time_ns, known->at.time_ns);
 	uint64_t uptimes_ns = distance(time->uptime_ns, known->at.mono_ns);
@@ -126,14 +127,14 @@ static uint64_t time_apart(const struct kernel_time *time, const struct kill *kn
 		return dates_ns;
 	if (time->uptime_ns && known->at.mono_ns) {
 		/* printk's clock is not disciplined, and drifts from the agent's. */
-		uint64_t slack_ns =
-			known->from_kernel_log ? SECOND_NS : MINUTE_NS + time->uptime_ns / 1000;
+		uint64_t slack_ns = known->file ? SECOND_NS : MINUTE_NS + time->uptime_ns / 1000;
 
 		return uptimes_ns <= slack_ns ? uptimes_ns : UINT64_MAX;
 	}
 	if (!both_dated)
 		return 0;
-	return dates_ns <= ZONE_SPAN_NS ? dates_ns : UINT64_MAX;
+	/* Two logs may disagree on the zone, but one log does not. */
+	return dates_ns <= ZONE_SPAN_NS && known->file != logged->kill.file ? dates_ns : UINT64_MAX;
 }
 
 static bool could_be_same(const struct report *report, const struct logged_kill *logged,
@@ -165,8 +166,8 @@ static struct kill *find_twin(const struct merge *merge, const struct logged_kil
 		struct kill *known = &merge->report->kills.items[link - 1];
 
 		if (could_be_same(merge->report, logged, node, known) &&
-		    time_apart(&logged->time, known) < nearest_ns) {
-			nearest_ns = time_apart(&logged->time, known);
+		    time_apart(logged, known) < nearest_ns) {
+			nearest_ns = time_apart(logged, known);
 			twin = known;
 		}
 	}

@@ -17,6 +17,7 @@ struct reader {
 	gzFile file; /* NULL for /dev/kmsg, whose end is an error that zlib would not survive */
 	char *buffer;
 	size_t used;
+	char line_end;
 	size_t skipped_bytes; /* of the current line, once it is too long */
 	uint64_t number;
 	int (*take)(void *context, const struct line *line);
@@ -84,7 +85,8 @@ static int give_whole_lines(struct reader *reader)
 	char *start = reader->buffer;
 	char *limit = start + reader->used;
 
-	for (char *end; (end = memchr(start, '\n', (size_t)(limit - start))); start = end + 1) {
+	for (char *end; (end = memchr(start, reader->line_end, (size_t)(limit - start)));
+	     start = end + 1) {
 		int error = give_line(reader, start, end);
 
 		if (error)
@@ -131,12 +133,15 @@ static int finish(struct reader *reader, ssize_t last_length, struct text *probl
 static int read_all(struct reader *reader, struct text *problem)
 {
 	ssize_t length = read_chunk(reader);
-	const char *advice = unreadable_format(reader->buffer, length > 0 ? (size_t)length : 0);
+	size_t first_bytes = length > 0 ? (size_t)length : 0;
+	const char *advice = unreadable_format(reader->buffer, first_bytes);
 
 	if (advice) {
 		text_addf(problem, "the file is %s", advice);
 		return -EINVAL;
 	}
+	if (!memchr(reader->buffer, '\n', first_bytes) && memchr(reader->buffer, '\r', first_bytes))
+		reader->line_end = '\r';
 	for (; length > 0; length = read_chunk(reader)) {
 		int error;
 
@@ -155,7 +160,7 @@ static int read_all(struct reader *reader, struct text *problem)
 int lines_read(int fd, int (*take)(void *context, const struct line *line), void *context,
 	       struct text *problem)
 {
-	struct reader reader = { .fd = fd, .take = take, .context = context };
+	struct reader reader = { .fd = fd, .line_end = '\n', .take = take, .context = context };
 	struct stat status;
 	int error;
 

@@ -209,6 +209,13 @@ static bool awaits_kernel(const struct decision *decision)
 	return decision->event == EVENT_WOULD_PREEMPT || decision->event == EVENT_DEFER;
 }
 
+/* A second kill in an incident says nothing for an earlier incident's decision. */
+static bool repeats_kill(const struct incident *decided, const struct incident *event)
+{
+	return decided->kills && same_series(decided->at, event->at) && event->at->incident &&
+	       event->at->incident == decided->at->incident;
+}
+
 /* Both lists are in the order of their places, and the first incidents are the decisions. */
 static void match_events(struct report *report, const incident_array *events)
 {
@@ -227,6 +234,7 @@ static void match_events(struct report *report, const incident_array *events)
 				ARRAY_ADD(waiting, next);
 		latest = waiting.count ? &decisions[waiting.items[waiting.count - 1]].at : NULL;
 		if (latest && same_series(latest, event.at) && !event.kills->forced &&
+		    !repeats_kill(&report->incidents.items[next - 1], &event) &&
 		    event.at->mono_ns - latest->mono_ns <= report->options.window_ns) {
 			join(report, &report->incidents.items[waiting.items[--waiting.count]],
 			     &event);

@@ -65,8 +65,8 @@ struct kill {
 	struct victim victim;
 	name_id site;
 	enum mode mode;
-	bool forced; /* by SysRq */
-	bool from_kernel_log;
+	bool forced;            /* by SysRq */
+	uint32_t file;          /* the number of its kernel log; 0 in an agent's log */
 	const char *constraint; /* kernel logs only */
 	uint32_t run;           /* an agent numbers its OOM events anew each time it starts */
 	uint32_t sequence;

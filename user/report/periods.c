@@ -56,7 +56,7 @@ static void assign(const struct report *report, struct kill *kill, enum mode usu
 	kill->run = before ? before->run : 0;
 	if (kill->mode)
 		return;
-	if (stopped || (kill->from_kernel_log && !within_agent_log(report, &kill->at)))
+	if (stopped || (kill->file && !within_agent_log(report, &kill->at)))
 		kill->mode = MODE_ABSENT;
 	else if (shows_mode(before))
 		kill->mode = before->mode;
