@@ -14,7 +14,11 @@
 struct chore {
 	_Atomic int pidfd;    /* 0 once a reaper has taken it */
 	_Atomic uint32_t pid; /* 0 once it is done */
+	uint64_t overdue_ns;
 };
+
+/* The kernel releases several gigabytes a second. */
+#define SLOWEST_RELEASE_BYTES_PER_MS (256 * KIB)
 
 static struct chore chores[QUEUE_LENGTH];
 static struct bell bell;
@@ -54,12 +58,13 @@ int reaper_start(struct kernel *kernel)
 	return error;
 }
 
-void reaper_give(int pidfd, uint32_t pid)
+void reaper_give(int pidfd, uint32_t pid, uint64_t bytes)
 {
 	for (struct chore *chore = chores; chore < chores + QUEUE_LENGTH; chore++) {
 		if (chore->pid)
 			continue;
 		chore->pid = pid;
+		chore->overdue_ns = clock_mono_ns() + bytes / SLOWEST_RELEASE_BYTES_PER_MS * MILLISECOND_NS;
 		chore->pidfd = pidfd;
 		realtime_gather();
 		bell_ring(&bell);
@@ -73,5 +78,13 @@ bool reaper_is_busy(uint32_t pid)
 	for (struct chore *chore = chores; chore < chores + QUEUE_LENGTH; chore++)
 		if (pid ? chore->pid == pid : chore->pid)
 			return true;
+	return false;
+}
+
+bool reaper_is_freeing(uint32_t pid)
+{
+	for (struct chore *chore = chores; chore < chores + QUEUE_LENGTH; chore++)
+		if (chore->pid == pid)
+			return clock_mono_ns() < chore->overdue_ns;
 	return false;
 }

@@ -31,7 +31,7 @@ int signal_process(struct kernel *kernel, const struct process_facts *process, i
 		error = syscall(SYS_pidfd_send_signal, pidfd, signal, NULL, 0) ? -errno : 0;
 	/* The kernel refuses to reap a process that has survived its signal. */
 	if (!error && process->freed_bytes >= NOTABLE_BYTES)
-		reaper_give(pidfd, process->pid);
+		reaper_give(pidfd, process->pid, process->freed_bytes);
 	else
 		close(pidfd);
 	return error;

@@ -55,7 +55,7 @@ uint64_t declared_cgroup_bytes(const struct settings *settings, const char *cgro
 	return min_u64(bytes, bytes_or_unlimited(settings->limit, machine_bytes));
 }
 
-static struct declared nearer(struct declared a, struct declared b)
+struct declared declared_nearer(struct declared a, struct declared b)
 {
 	if (b.limit_bytes == UNLIMITED_BYTES)
 		return a;
@@ -68,7 +68,7 @@ static struct declared nearer(struct declared a, struct declared b)
 struct declared declared_with_limit(struct declared declared, const struct gauge *gauge,
 				    uint64_t limit_bytes)
 {
-	return nearer(declared,
+	return declared_nearer(declared,
 		      (struct declared){ limit_bytes, gauge->anon_bytes + gauge->swap_bytes });
 }
 

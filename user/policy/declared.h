@@ -35,6 +35,9 @@ struct declared declared_on_domain(const struct settings *settings, const char *
 				   const struct gauge *gauge,
 				   const struct declared_context *context);
 
+/* The one with less room. */
+struct declared declared_nearer(struct declared a, struct declared b);
+
 /* The nearer of `declared` and another limit on what the domain's jobs hold. */
 struct declared declared_with_limit(struct declared declared, const struct gauge *gauge,
 				    uint64_t limit_bytes);
