@@ -12,10 +12,18 @@
 
 typedef __u64 address_t;
 
-#define READ(type, address, ...) BPF_CORE_READ((struct type *)(address), __VA_ARGS__)
-#define READ_ADDRESS(type, address, ...) ((address_t)READ(type, address, __VA_ARGS__))
-#define READ_BIT(type, address, field)                                                             \
-	BPF_CORE_READ_BITFIELD_PROBED((struct type *)(address), field)
+/* The address is worked out first, or CO-RE would relocate the fields that it mentions too. */
+#define READ_AT(pointer, reader, type, address, ...)                                               \
+	({                                                                                         \
+		struct type *pointer = (struct type *)(address);                                   \
+		reader(pointer, __VA_ARGS__);                                                      \
+	})
+#define JOINED(name, number) name##number
+#define UNIQUE(name, number) JOINED(name, number)
+
+#define READ(...) READ_AT(UNIQUE(at_, __COUNTER__), BPF_CORE_READ, __VA_ARGS__)
+#define READ_ADDRESS(...) ((address_t)READ(__VA_ARGS__))
+#define READ_BIT(...) READ_AT(UNIQUE(at_, __COUNTER__), BPF_CORE_READ_BITFIELD_PROBED, __VA_ARGS__)
 #define OFFSET(type, field) ((__u64)bpf_core_field_offset(struct type, field))
 #define ENUM(type, name) bpf_core_enum_value(enum type, name)
 #define HAS(type, field) bpf_core_field_exists(struct type, field)
@@ -97,6 +105,15 @@ struct lru_gen_folio {
 	long nr_pages[1];
 };
 
+/* Some kernels' BTF flattens an array of arrays and some does not; CO-RE tells the two apart. */
+struct lru_gen_folio___nested {
+	long nr_pages[1][1][1];
+};
+
+struct mem_cgroup_per_node___nested {
+	unsigned long lru_zone_size[1][1];
+};
+
 struct lruvec___generations {
 	struct lru_gen_folio lrugen;
 };
@@ -148,7 +165,17 @@ static __always_inline address_t generation_counts(address_t memcg_node)
 	generations = memcg_node + OFFSET(mem_cgroup_per_node___generations, lruvec.lrugen);
 	if (bpf_core_type_exists(struct lru_gen_struct))
 		return generations + bpf_core_field_offset(struct lru_gen_struct, nr_pages);
-	return generations + bpf_core_field_offset(struct lru_gen_folio, nr_pages);
+	if (HAS(lru_gen_folio, nr_pages))
+		return generations + OFFSET(lru_gen_folio, nr_pages);
+	return generations + OFFSET(lru_gen_folio___nested, nr_pages);
+}
+
+/* The address of lru_zone_size[zone][list]. */
+static __always_inline address_t list_counts(address_t memcg_node)
+{
+	if (HAS(mem_cgroup_per_node, lru_zone_size))
+		return memcg_node + OFFSET(mem_cgroup_per_node, lru_zone_size);
+	return memcg_node + OFFSET(mem_cgroup_per_node___nested, lru_zone_size);
 }
 
 static __always_inline __u64 folio_pages(address_t folio)

@@ -117,9 +117,9 @@ __noinline int add_node_lists(address_t memcg_node, struct gauge *gauge)
 	for (__u64 zone = 0; zone < MAX_ZONES && zone < zone_count; zone++) {
 		__u64 lists[LRU_COUNT];
 
-		bpf_probe_read_kernel(lists, sizeof(lists),
-				      (const void *)(memcg_node + zone * sizeof(lists) +
-						     OFFSET(mem_cgroup_per_node, lru_zone_size)));
+		bpf_probe_read_kernel(
+			lists, sizeof(lists),
+			(const void *)(list_counts(memcg_node) + zone * sizeof(lists)));
 		anon_pages += lists[INACTIVE_ANON] + lists[ACTIVE_ANON] + lists[UNEVICTABLE];
 		file_pages += lists[INACTIVE_FILE] + lists[ACTIVE_FILE];
 	}

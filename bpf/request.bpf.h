@@ -8,6 +8,13 @@
 #define EINVAL 22
 #define SWEEP_NOISE_BYTES (64 * KIB)
 
+/* The verifier refuses a call that the compiler has merged with one for another map. */
+#define FOR_EACH_ENTRY(map, callback)                                                              \
+	({                                                                                         \
+		bpf_for_each_map_elem(&(map), callback, NULL, 0);                                  \
+		asm volatile("# " #map);                                                           \
+	})
+
 struct cgroup_search {
 	struct css_walk walk;
 	__u64 id;
@@ -71,9 +78,9 @@ static __always_inline int survey(const struct request *request)
 	if (!request->ceiling_bytes)
 		return 0;
 	if (request->is_thorough || controls.notable_overflowed)
-		bpf_for_each_map_elem(&tasks, survey_next, NULL, 0);
+		FOR_EACH_ENTRY(tasks, survey_next);
 	else
-		bpf_for_each_map_elem(&notable, survey_next, NULL, 0);
+		FOR_EACH_ENTRY(notable, survey_next);
 	return 0;
 }
 
@@ -122,9 +129,9 @@ static __always_inline int sweep(struct desk *desk)
 	if (controls.notable_overflowed) {
 		/* The agent is busy here, so no survey can trust the index before it is whole. */
 		controls.notable_overflowed = false;
-		bpf_for_each_map_elem(&tasks, sweep_next, NULL, 0);
+		FOR_EACH_ENTRY(tasks, sweep_next);
 	} else {
-		bpf_for_each_map_elem(&notable, sweep_next_unless_alarmed, NULL, 0);
+		FOR_EACH_ENTRY(notable, sweep_next_unless_alarmed);
 	}
 	return (int)desk->changed_count;
 }
@@ -212,12 +219,12 @@ int request(void *context)
 	case OPERATION_ANSWER:
 		return answer(&desk->request);
 	case OPERATION_FORGET_ANSWERS:
-		bpf_for_each_map_elem(&domains, forget_next, NULL, 0);
-		bpf_for_each_map_elem(&tasks, forget_next_report, NULL, 0);
+		FOR_EACH_ENTRY(domains, forget_next);
+		FOR_EACH_ENTRY(tasks, forget_next_report);
 		return 0;
 	case OPERATION_NOTICE_ALL:
 		watch_machine();
-		bpf_for_each_map_elem(&notable, notice_next, NULL, 0);
+		FOR_EACH_ENTRY(notable, notice_next);
 		return notices_are_crowded();
 	case OPERATION_SWEEP:
 		return sweep(desk);

@@ -23,9 +23,14 @@ static __always_inline struct desk *own_desk(void)
 /* The compiler would otherwise check one copy of the index and use another. */
 #define BOUNDED(array, index)                                                                      \
 	({                                                                                         \
+		typeof(&(array)[0]) element_ = NULL;                                               \
 		__u64 checked_ = (index);                                                          \
 		barrier_var(checked_);                                                             \
-		checked_ < sizeof(array) / sizeof((array)[0]) ? &(array)[checked_] : NULL;         \
+		if (checked_ < sizeof(array) / sizeof((array)[0])) {                               \
+			barrier_var(checked_);                                                     \
+			element_ = &(array)[checked_];                                             \
+		}                                                                                  \
+		element_;                                                                          \
 	})
 
 struct slot_search {
@@ -110,8 +115,8 @@ static long link_next_cgroup(__u64 step, struct lineage *lineage)
 	return 0;
 }
 
-/* The same, with all its ancestors. */
-__noinline __u32 add_cgroup(address_t cgroup)
+/* The same, with all its ancestors. Inlined, because the kernel allows only eight frames. */
+static __always_inline __u32 add_cgroup(address_t cgroup)
 {
 	struct desk *desk = own_desk();
 	__u32 index = place_cgroup(cgroup);

@@ -22,7 +22,7 @@ AGENT_FLAGS := --target=$(MUSL) -nostdlibinc -isystem /usr/include/$(MUSL) \
 FORBID_ALLOCATION := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
 AGENT_OBJECTS := $(AGENT_SOURCES:%.c=$(BUILD)/agent/%.o)
 AGENT_LINK = $(CC) --target=$(MACHINE)-linux-gnu -static -B/usr/lib/$(MUSL) -L/usr/lib/$(MUSL) \
-	-Wl,--gc-sections -Wl,-z,relro,-z,now $(FORBID_ALLOCATION)
+	-Wl,--gc-sections -Wl,-z,relro,-z,now
 
 $(BUILD)/agent/%.o: %.c
 	@mkdir -p $(@D)
@@ -30,4 +30,4 @@ $(BUILD)/agent/%.o: %.c
 
 $(AGENT): $(AGENT_OBJECTS)
 	@mkdir -p $(@D)
-	$(AGENT_LINK) $^ -o $@
+	$(AGENT_LINK) $(FORBID_ALLOCATION) $^ -o $@
