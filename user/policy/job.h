@@ -39,6 +39,10 @@ struct job {
 	char comm[COMM_BYTES];
 	int32_t oom_score_adj;
 
+	/* Where it stands in the snapshot that it was built from; not stored. */
+	uint16_t process_index;
+	uint16_t cgroup_index;
+
 	enum job_unit unit;
 	enum shield shield;
 	enum priority priority;
@@ -52,10 +56,6 @@ struct job {
 	uint64_t age_ms;
 	uint64_t cpu_ms;
 	double badness;
-
-	/* Where it stands in the snapshot that it was built from; not stored. */
-	uint16_t process_index;
-	uint16_t cgroup_index;
 };
 
 extern const char *const shield_names[SHIELD_COUNT];
