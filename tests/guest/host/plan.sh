@@ -77,14 +77,16 @@ payload_add_file() {
 	[[ $1 == *:* ]] && target=$2/${1#*:}
 	[[ $source == /* ]] || source=$ROOT/$source
 	mkdir -p "${target%/*}"
-	cp -rL "$source" "$target"
+	cp -rL --remove-destination "$source" "$target"
 }
 
 # payload_pack BOOT: adds the boot's own scenarios, files and plan, and writes $work/payload.tar.
 payload_pack() {
 	local own=$work/own timeout cases path file
 	rm -rf "$own"
-	mkdir -p "$own/guest/scenarios"
+	# One tree, because tar makes a folder private if it comes twice.
+	cp -al "$work/payload" "$own"
+	mkdir "$own/guest/scenarios"
 	while IFS=$'\t' read -r timeout cases path; do
 		cp "$path" "$own/guest/scenarios/"
 		printf '%s\t%s\t%s\n' "$timeout" "$cases" "${path##*/}"
@@ -95,6 +97,5 @@ payload_pack() {
 	while read -r file; do
 		payload_add_file "$file" "$own"
 	done < <(setting "$1" file)
-	tar -cf "$work/payload.tar" -b 1024 --owner=0 --group=0 --mode=go+rX,go-w \
-		-C "$work/payload" . -C "$own" .
+	tar -cf "$work/payload.tar" -b 1024 --owner=0 --group=0 --mode=go+rX,go-w -C "$own" .
 }
