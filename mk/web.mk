@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # The page of `report --html` and `serve`. Building it needs no Node.js; checking it does.
 
-.PHONY: lint-web format-web page-test
+.PHONY: lint-web format-web page-test report-bench
 
 BUILD_PACKAGES += node-d3-scale node-d3-shape
 # Debian's npm conflicts with the other builds of Node.js, which bring their own.
-TEST_PACKAGES += chromium fonts-dejavu-core $(if $(shell command -v npm),,npm)
+NPM_PACKAGE := $(if $(shell command -v npm),,npm)
+BROWSER_PACKAGES := chromium fonts-dejavu-core
+TEST_PACKAGES += $(NPM_PACKAGE) $(BROWSER_PACKAGES)
 LINT_STEPS += lint-web
 
 # Both lists are in the order of their dependencies.
@@ -27,6 +29,7 @@ WEB_CODE := $(WEB_SCRIPTS) web/eslint.config.mjs $(wildcard tests/report/*.mjs)
 PRETTIER := web/node_modules/.bin/prettier --config web/package.json --log-level warn
 
 $(WEB_TOOLS): web/package-lock.json
+	@tools/install-packages $(NPM_PACKAGE)
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
 
 lint-web: $(WEB_TOOLS)
@@ -37,3 +40,14 @@ lint-web: $(WEB_TOOLS)
 
 format-web: $(WEB_TOOLS)
 	@$(PRETTIER) --write $(WEB_CODE) web/types.d.ts $(WEB_STYLES)
+
+REPORT_NODE = OOMWARD=$(CLI) OUT=$(BUILD)/report node
+
+# It leaves a screenshot of each view in $(BUILD)/report/.
+page-test: all $(WEB_TOOLS)
+	$(REPORT_NODE) tests/report/page.test.mjs
+	$(REPORT_NODE) tests/report/guest.test.mjs
+
+report-bench: all $(WEB_TOOLS)
+	@tools/install-packages $(BROWSER_PACKAGES) jq time
+	$(REPORT_NODE) tests/report/bench.mjs
