@@ -6,7 +6,7 @@
 
 #define ENOENT 2
 #define EINVAL 22
-#define SWEEP_NOISE_BYTES (64 * KIB)
+#define SWEEP_STEP_BYTES (64 * KIB)
 
 /* The verifier refuses a call that the compiler has merged with one for another map. */
 #define FOR_EACH_ENTRY(map, callback)                                                              \
@@ -89,7 +89,7 @@ __noinline int sweep_process(__u32 pid)
 {
 	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
 	struct desk *desk = own_desk();
-	__u64 before_bytes;
+	__u32 before_steps;
 
 	if (!entry || !desk || !entry->task)
 		return 0;
@@ -101,12 +101,15 @@ __noinline int sweep_process(__u32 pid)
 	    entry_weight_bytes(entry) >= NOTABLE_BYTES)
 		return 0;
 	entry->has_moved = false;
-	before_bytes = entry->growth.level_bytes;
+	before_steps = entry->swept_steps;
 	measure(pid, OCCASION_LOOK);
-	if (entry->growth.level_bytes < before_bytes + SWEEP_NOISE_BYTES || is_watched(entry->task))
+	entry->swept_steps = (__u32)(entry->growth.level_bytes / SWEEP_STEP_BYTES);
+	if (entry->swept_steps <= before_steps)
+		return 0;
+	report_if_large(entry);
+	if (is_watched(entry->task))
 		return 0;
 	desk->changed_count++;
-	report_if_large(entry);
 	return watch_domains_of(entry->task);
 }
 

@@ -252,7 +252,8 @@ __noinline __u32 place_process(__u32 pid)
 	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
 	struct desk *desk = own_desk();
 	struct process_facts *facts;
-	__u32 *mark, index, cgroup_index;
+	__u32 index, cgroup_index;
+	__u16 *mark;
 
 	if (!entry || !desk)
 		return NO_INDEX;
@@ -271,7 +272,7 @@ __noinline __u32 place_process(__u32 pid)
 	describe_process(facts, entry);
 	facts->cgroup_index = (__u16)cgroup_index;
 	desk->snapshot.process_count++;
-	*mark = index;
+	*mark = (__u16)index;
 	return index;
 }
 
@@ -353,9 +354,9 @@ __noinline int survey_process(__u32 pid)
 	if (!entry || !desk || !is_in_scope(entry->task) || !entry_is_current(entry))
 		return 0;
 	measure(pid, OCCASION_LOOK);
-	weight_bytes = entry->is_stalled || pid == desk->request.pid ? UNLIMITED_BYTES - 1
-								     : entry_weight_bytes(entry);
-	if (weight_bytes < desk->request.floor_bytes || weight_bytes >= desk->request.ceiling_bytes)
+	weight_bytes = entry->is_stalled ? UNLIMITED_BYTES - 1 : entry_weight_bytes(entry);
+	if (pid != desk->request.pid && (weight_bytes < desk->request.floor_bytes ||
+					 weight_bytes >= desk->request.ceiling_bytes))
 		return 0;
 	family = (struct family){ &desk->snapshot, entry->task, place_process(pid) };
 	bpf_loop(MAX_PROCESS_DEPTH, link_next_parent, &family, 0);

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Scenarios on real kernels. Everything here runs inside throw-away QEMU guests.
 
-.PHONY: guest-deps guest-payload
+.PHONY: guest-deps guest-payload guest-test matrix races demo
 
 GUEST_PACKAGES := qemu-system-x86 mmdebstrap fakeroot fdisk e2fsprogs kmod xz-utils
 TEST_PACKAGES += $(GUEST_PACKAGES)
+TEST_STEPS += guest-test
 
 WORKLOAD := $(BUILD)/tests/workload
 WORKLOAD_OBJECTS := $(patsubst %.c,$(BUILD)/agent/%.o,$(wildcard tests/workload/*.c))
@@ -22,3 +23,37 @@ guest-deps:
 
 guest-payload: install $(WORKLOAD)
 	install -D -t $(DESTDIR)/usr/local/bin $(GUEST_PROGRAMS)
+
+KERNELS ?= 6.1,6.12,7
+ROUNDS ?= 10
+RACE_ROUNDS ?= 20
+ROWS := $(basename $(notdir $(wildcard tests/guest/scenarios/[a-e][0-9]*.sh)))
+FEATURES := degraded dry-run held kill-path lesser-evil lifecycle limits maps no-psi policies \
+	reload rules
+
+# A short round of the races on each kernel, and a spread of the rest shared out among them.
+guest-test: guest-deps
+	tests/guest/run --kernel 6.1,6.12,7 a1 a2:fast,huge,populate,threads a9
+	tests/guest/run --kernel 6.1 a3:slot-fast,machine-fast a5 a10 b2 d3 d5:writer,exited d6 d9 \
+		e2 e5:relief e8:lowered,raised degraded:fentry-fast dry-run:slot-fast maps kill-path \
+		lifecycle:unprivileged,pid-namespace,no-btf,second,moved a8:fast,memsw-fast
+	tests/guest/run --kernel 6.12 a4 a6 b1:reclaim c1:cgroup d1 d4:one-cgroup d10 d12 e9 \
+		held:memfd,two-culprits rules:omit,unit reload lesser-evil:lesser-evil
+	tests/guest/run --kernel 7 a3:slot-threads,machine-threads a7:fast d8 limits:rule,process
+
+# Every row and feature on every kernel, and each one's control. It takes hours.
+matrix: guest-deps
+	tests/guest/run --kernel $(KERNELS) --rounds $(ROUNDS) $(ROWS) $(FEATURES)
+	tests/guest/run --kernel $(KERNELS) --control $(ROWS) $(FEATURES)
+
+races: guest-deps
+	tests/guest/run --kernel $(KERNELS) --rounds $(RACE_ROUNDS) a1 a2 a3
+	tests/guest/run --kernel $(KERNELS) --cpus 1 a3
+	tests/guest/run --kernel $(KERNELS) --cpus 4 a3
+
+DEMO_REPORT := $(BUILD)/demo.html
+
+demo: guest-deps
+	@tests/guest/run --out $(BUILD)/guest demo
+	@$(CLI) report --html $(DEMO_REPORT) $(BUILD)/guest/6.1-demo/agent.jsonl >/dev/null
+	@echo "The incident, as a page: $(abspath $(DEMO_REPORT))"

@@ -43,7 +43,8 @@ struct task_entry {
 
 	__u32 is_being_measured;
 	__u64 task;
-	__u32 desk_indices[2]; /* where it last stood in each snapshot */
+	__u32 swept_steps;     /* its level at the last sweep, which other looks leave alone */
+	__u16 desk_indices[2]; /* where it last stood in each snapshot */
 	__u8 is_notable;
 	__u8 has_moved; /* since the last sweep */
 	__u8 is_stalled;

@@ -7,7 +7,7 @@
 #define LONGEST_PAUSE_NS (800 * MILLISECOND_NS)
 #define REST_FACTOR 50
 
-static uint64_t pause_ns, next_ns = NEVER_NS;
+static uint64_t pause_ns, last_spent_ns, next_ns = NEVER_NS;
 
 void sweep_soon(void)
 {
@@ -34,12 +34,15 @@ static bool must_poll(void)
 
 void sweep_now(void)
 {
-	uint64_t began_ns = clock_mono_ns(), rest_ns;
+	uint64_t began_ns = clock_mono_ns(), spent_ns, rest_ns;
 	int changed;
 
 	agent.kernel.controls->is_sweep_due = false;
 	changed = kernel_request(&agent.kernel, &(struct request){ .operation = OPERATION_SWEEP });
-	rest_ns = (clock_mono_ns() - began_ns) * REST_FACTOR;
+	/* One sweep that was interrupted must not blind the agent for seconds. */
+	spent_ns = clock_mono_ns() - began_ns;
+	rest_ns = min_u64(spent_ns, last_spent_ns) * REST_FACTOR;
+	last_spent_ns = spent_ns;
 	pause_ns = changed ? LEAST_PAUSE_NS : 2 * pause_ns;
 	if (must_poll())
 		pause_ns = min_u64(pause_ns, LONGEST_PAUSE_NS);
