@@ -85,8 +85,22 @@ boot_name() {
 	boot_names[$name]=1
 }
 
+# take_seats FD FD: a guest takes both, or a neighbour would spoil its timing; with --untimed, one.
+take_seats() {
+	local queue
+	exec {queue}>"$CACHE/queue.lock"
+	flock -n "$queue" || { echo "Waiting for other guests to end" >&2 && flock "$queue"; }
+	if [[ $untimed ]]; then
+		until flock -n "$2" || flock -w 0.5 "$1"; do :; done
+	else
+		flock "$1"
+		flock "$2"
+	fi
+	exec {queue}>&-
+}
+
 boot_run() {
-	local name dir label timeout qemu lock output failed_before=$failed
+	local name dir label timeout qemu seat other_seat output failed_before=$failed
 	boot_name "$1"
 	dir=$out/$name
 	label="$(setting "$1" kernel) x$(setting "$1" cpus)${control:+ control}"
@@ -96,9 +110,8 @@ boot_run() {
 	payload_pack "$1"
 	qemu_describe "$1" "$dir"
 
-	# Two guests at once would spoil each other's races.
-	exec {lock}>"$CACHE/guest.lock"
-	flock -n "$lock" || { echo "Waiting for another guest to end" >&2 && flock "$lock"; }
+	exec {seat}>"$CACHE/guest.lock" {other_seat}>"$CACHE/other-guest.lock"
+	take_seats "$seat" "$other_seat"
 	exec {output}< <(exec setpriv --pdeathsig KILL "${qemu[@]}" </dev/null 2>>"$dir/console.log")
 	qemu_pid=$!
 	if ! boot_follow "$label" $((timeout + TIMEOUT_SLACK_S)) <&"$output"; then
@@ -106,7 +119,7 @@ boot_run() {
 		echo "FAIL  [$label] the guest died or hung"
 	fi
 	boot_stop
-	exec {output}<&- {lock}>&-
+	exec {output}<&- {seat}>&- {other_seat}>&-
 
 	tar -xf "$work/results.img" -C "$dir" --no-same-owner
 	if ((failed > failed_before)); then
