@@ -50,7 +50,7 @@ __noinline int memcg_has_nothing_left(address_t memcg)
 	struct gauge gauge = { 0 };
 
 	gauge_memcg(memcg, &gauge);
-	return !gauge.may_swap && gauge.cache_bytes < MIB &&
+	return !gauge.may_swap && gauge.cache_bytes < 2 * SWAP_CLUSTER_PAGES * page_bytes &&
 	       minus_u64(gauge.usage_bytes, gauge.anon_bytes) < gauge.usage_bytes / 16;
 }
 

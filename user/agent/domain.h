@@ -70,7 +70,7 @@ extern struct domain domains[];
 extern size_t domain_slots_used;
 
 #define FOR_EACH_DOMAIN(domain)                                                                    \
-	for (struct domain *domain = domains; (domain) < domains + domain_slots_used; (domain)++)
+	for (typeof(&*domains) domain = domains; (domain) < domains + domain_slots_used; (domain)++)
 
 struct domain *domain_find(uint64_t id);
 

@@ -117,7 +117,9 @@ void gentle_steps(void)
 	bool is_high = used_bytes >= warn_bytes();
 	struct effects any = effects_of_any_rule();
 
-	if (is_high || wall_is_within(agent.settings->warn_before_ns)) {
+	/* Most jobs start with a climb that would fill any machine if it went on. */
+	if (is_high ||
+	    (used_bytes >= limit_bytes / 2 && wall_is_within(agent.settings->warn_before_ns))) {
 		if (!domain->has_warned && has_cooled_down(domain->warned_ns))
 			warn(domain);
 	} else if (used_bytes + limit_bytes / 32 < min_u64(warn_bytes(), limit_bytes)) {

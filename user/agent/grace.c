@@ -15,7 +15,7 @@ static struct grace graces[MAX_GRACES];
 static uint64_t checked_ns;
 
 #define FOR_EACH_GRACE(grace)                                                                      \
-	for (struct grace *grace = graces; (grace) < graces + MAX_GRACES; (grace)++)               \
+	for (typeof(&*graces) grace = graces; (grace) < graces + MAX_GRACES; (grace)++)            \
 		if ((grace)->job.pid)
 
 void grace_end(struct grace *grace)

@@ -2,6 +2,7 @@
 #include "loader/loader.h"
 
 #include <bpf/bpf.h>
+#include <bpf/libbpf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,6 +10,9 @@
 #include <sys/stat.h>
 
 #include <oomward/abi.h>
+
+/* NOLINTNEXTLINE(readability-redundant-declaration): or the analyzer takes it to free nothing */
+void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 
 #include <oomward.skel.h>
 

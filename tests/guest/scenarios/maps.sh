@@ -22,10 +22,8 @@ just_grown() {
 }
 
 refreshed() {
-	head -c 8M /dev/zero >/var/tmp/data
-	sync /var/tmp/data
-	dd if=/var/tmp/data iflag=nocache count=0 status=none
-	start known box reread path=/var/tmp/data mib=8 ms=100000
+	dd if=/dev/zero of=/var/tmp/uncached bs=8M count=1 oflag=direct status=none
+	start known box reread path=/var/tmp/uncached mib=8 ms=100000
 	oomward status >/dev/null
 	entry_read known
 	job_pid known
