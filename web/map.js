@@ -138,6 +138,7 @@ function nodeCells(nodes, heatOf) {
       'node',
       `heat${heatOf(count)}`,
       misses && 'missed',
+      fresh >= 0.05 && 'fresh',
       isDim && 'dim',
       isNamed && 'named',
     ];

@@ -10,6 +10,7 @@
 /* So that the page opens quickly, only each node's latest incidents keep their details. */
 #define MAX_DETAILED_INCIDENTS 4000
 #define MAX_SAMPLE_VALUES 1500000
+#define MAX_WARNINGS 20000
 #define MAX_LISTED_KILLS 20
 
 /* Warnings are kept from this long before a node's first detailed incident. */
@@ -242,13 +243,19 @@ static void add_incident(struct page *page, const struct incident *incident)
 	json_end_array(text_of(page));
 }
 
+/* Of very many, only those that a decision or a kill followed. */
 static void add_warnings(struct page *page)
 {
-	json_begin_array(text_of(page), "warnings");
-	for (size_t i = 0; i < page->report->warnings.count; i++) {
-		const struct warning *warning = &page->report->warnings.items[i];
+	const struct warning *warnings = page->report->warnings.items;
+	size_t count = page->report->warnings.count;
 
-		if (warning->is_sequel || !is_detailed(page, &warning->at, WARNING_LEAD_NS))
+	json_begin_array(text_of(page), "warnings");
+	for (size_t i = 0; i < count; i++) {
+		const struct warning *warning = &warnings[i];
+		bool has_sequel = i + 1 < count && warnings[i + 1].is_sequel;
+
+		if (warning->is_sequel || (count > MAX_WARNINGS && !has_sequel) ||
+		    !is_detailed(page, &warning->at, WARNING_LEAD_NS))
 			continue;
 		begin_row(page, &warning->at);
 		add_number(page, warning->limit_bytes / KIB);
