@@ -11,7 +11,7 @@ READER_OBJECTS := $(patsubst %,$(BUILD)/library/%.o,cursor lane layout payload)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 INSTALL_STEPS += install-reader
 
-.PHONY: install-reader
+.PHONY: install-reader agent-killed-test top-cost-test
 all: $(READER_LIBRARY) $(EXAMPLES)
 
 $(BUILD)/library/%.o: user/recorder/%.c
@@ -33,3 +33,9 @@ $(EXAMPLES): $(BUILD)/%: %.c $(READER_LIBRARY)
 install-reader: $(READER_LIBRARY)
 	install -D -m 644 $< $(DESTDIR)$(PREFIX)/lib/liboomward.a
 	install -D -m 644 include/oomward/recorder.h $(DESTDIR)$(PREFIX)/include/oomward/recorder.h
+
+agent-killed-test: guest-deps
+	tests/guest/run --rounds 200 agent-killed
+
+top-cost-test: guest-deps
+	tests/guest/run top-cost

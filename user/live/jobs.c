@@ -3,8 +3,15 @@
 #include <errno.h>
 
 #include "live/live.h"
+#include "policy/declared.h"
 #include "policy/rules.h"
 #include "snapshot/survey.h"
+
+/* A cgroup's limit can be more than the machine has. */
+static uint64_t reachable_bytes(const struct live_domain *domain)
+{
+	return min_u64(domain->figures.limit_bytes, declared_context_now().machine_bytes);
+}
 
 static int survey(struct live *live, const struct live_domain *domain, uint32_t extra_pid,
 		  bool takes_every_process, struct snapshot *snapshot)
@@ -15,7 +22,7 @@ static int survey(struct live *live, const struct live_domain *domain, uint32_t 
 		return error;
 	error = survey_gauge(&live->kernel, domain->handle);
 	if (!error) {
-		survey_notable(&live->kernel, domain->figures.limit_bytes, extra_pid);
+		survey_notable(&live->kernel, reachable_bytes(domain), extra_pid);
 		if (takes_every_process)
 			survey_rest(&live->kernel);
 		*snapshot = live->kernel.desk->snapshot;
@@ -49,7 +56,7 @@ int live_rank(struct live *live, const struct live_domain *domain, uint32_t extr
 		.trigger = domain->bound == BOUND_DECLARED ? TRIGGER_LIMIT
 			   : domain->bound == BOUND_HIGH   ? TRIGGER_STALL
 							   : TRIGGER_WALL,
-		.limit_bytes = domain->figures.limit_bytes,
+		.limit_bytes = reachable_bytes(domain),
 		.agent_pid = live->controls.agent_pid,
 		.has_declared_limit = domain->has_declared_limit,
 	};

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -38,11 +39,14 @@ static gid_t readers_group(void)
 	return found ? (gid_t)strtoul(found + 1, NULL, 10) : 0;
 }
 
+/* Without CAP_CHOWN, a file can be given only to a group that this thread is in. */
 static void set_access(int fd)
 {
 	gid_t group = readers_group();
+	gid_t own_group = (gid_t)setfsgid(group);
 
 	fchmod(fd, group && !fchown(fd, (uid_t)-1, group) ? 0640 : 0600);
+	setfsgid(own_group);
 }
 
 /* A store to a mapped file on a disk can wait for that disk. */

@@ -7,7 +7,7 @@
 #include "top/explanation.h"
 
 #define PAGE_ROWS 10
-#define LINES_PER_EVENT 2
+#define LINES_PER_EVENT 3
 #define PRINTED_EVENTS 10
 /* The headings and titles, and the blank lines above them. */
 #define DOMAIN_FRAME_ROWS 2
@@ -250,6 +250,11 @@ static void draw_lists(const struct screen *screen, struct canvas *canvas)
 		minus_u64((size_t)(canvas->rows - canvas->row), DOMAIN_FRAME_ROWS + JOB_FRAME_ROWS);
 	size_t event_rows = rows >= 12 ? EVENT_FRAME_ROWS + rows / 4 : 0;
 	size_t domain_rows = min_u64(screen->live.domain_count, max_u64(rows / 4, 1));
+	size_t spare_rows = minus_u64(rows, domain_rows + event_rows) / 2;
+
+	/* In one step, so that the events do not move with every job that comes or goes. */
+	if (event_rows && screen->job_count <= spare_rows)
+		event_rows += spare_rows;
 
 	draw_domains(screen, canvas, domain_rows);
 	if (screen->live.domain_count)
