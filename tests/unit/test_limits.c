@@ -26,7 +26,8 @@ static void stage_job(const char *path, unsigned int uid)
 
 	fake_write_bytes("proc/7/environ", text, (size_t)length + 1);
 	snprintf(text, sizeof(text),
-		 "Uid:\t%u\t0\nGid:\t%u\t0\nGroups:\t \nVmSize:\t 102400 kB\nVmRSS:\t 10240 kB\n",
+		 "Uid:\t%u\t0\nGid:\t%u\t0\nGroups:\t \nVmSize:\t 102400 kB\nVmRSS:\t 10240 kB\n"
+		 "PPid:\t6\n",
 		 uid, uid);
 	fake_write("proc/7/status", text);
 	fake_write("proc/7/comm", "payload\n");
@@ -44,10 +45,17 @@ static void assert_next(const struct limit **limit, const char *name, uint64_t l
 	++*limit;
 }
 
-static void every_source_is_listed_by_room(void **state)
+static void configure(const char *text)
 {
 	char buffer[CONFIG_PROBLEM_BYTES];
 	struct text problem = text_in(buffer, sizeof(buffer));
+
+	fake_write("conf", text);
+	assert_int_equal(config_read(&settings, fake_path("conf"), &problem), 0);
+}
+
+static void every_source_is_listed_by_room(void **state)
+{
 	const struct limit *limit;
 
 	stage_job("/scratch/.job.ad", 1000);
@@ -60,11 +68,10 @@ static void every_source_is_listed_by_room(void **state)
 	fake_write("cgroups" SLOT "/memory.swap.max", "0\n");
 	fake_write("cgroups" SLOT "/memory.current", "52428800\n");
 	fake_write("cgroups" SLOT "/a/memory.max", "max\n");
-	fake_write("conf", "[agent]\nmin-available = 25%\n"
-			   "[rule slots]\ncgroup = /htcondor/*\nlimit = 100M\n"
-			   "[rule payloads]\nname = payload\nlimit = 30M\n"
-			   "[rule others]\nname = other\nlimit = 1M\n");
-	assert_int_equal(config_read(&settings, fake_path("conf"), &problem), 0);
+	configure("[agent]\nmin-available = 25%\n"
+		  "[rule slots]\ncgroup = /htcondor/*\nlimit = 100M\n"
+		  "[rule payloads]\nname = payload\nlimit = 30M\n"
+		  "[rule others]\nname = other\nlimit = 1M\n");
 
 	assert_int_equal(limits_find(*state, &settings, PID, NULL, &limits), 0);
 	limit = limits.each;
@@ -104,6 +111,37 @@ static void a_v1_container_sees_the_limits_above_it(void **state)
 	assert_next(&limit, "MemTotal", 1024, 256);
 	limits_free(&limits);
 	assert_int_equal(limits_job_bytes(host, PID), 0);
+}
+
+static void a_margin_counts_the_cores_of_the_cpuset(void **state)
+{
+	const struct limit *limit;
+
+	stage_job("", 1000);
+	fake_write("cgroups/htcondor/cpuset.cpus.effective", "0-1,8\n");
+	fake_write("cgroups" SLOT "/memory.max", "419430400\n");
+	configure("cgroup = /htcondor\nmargin-per-core = 10M\nmin-available = 90%\n");
+	assert_int_equal(limits_find(*state, &settings, PID, NULL, &limits), 0);
+	limit = limits.each;
+	assert_next(&limit, "margin-per-core", 370, 0);
+	assert_next(&limit, "memory.max", 400, 0);
+	assert_next(&limit, "MemTotal", 1024, 256);
+	assert_int_equal(limit - limits.each, limits.count);
+	limits_free(&limits);
+}
+
+static void the_pilots_ad_binds_the_slot(void **state)
+{
+	stage_job("/scratch/.job.ad", 1000);
+	fake_write("proc/7/limits", "Max resident set          1048576   unlimited   bytes\n");
+	fake_write("proc/6/status", "PPid:\t1\nUid:\t1000\nGid:\t1000\nGroups:\t \n");
+	fake_write("proc/6/environ", "_CONDOR_JOB_AD=/ad");
+	fake_write("proc/6/cgroup", "0::" SLOT "/pilot\n");
+	assert_int_equal(limits_job_bytes(*state, PID), 200 * MIB);
+	fake_write("proc/6/root/ad", "PeriodicRemove = MemoryUsage > 900\n");
+	assert_int_equal(limits_job_bytes(*state, PID), 900 * MIB);
+	fake_write("proc/6/cgroup", "0::" SLOT "2\n");
+	assert_int_equal(limits_job_bytes(*state, PID), 200 * MIB);
 }
 
 static void assert_refused(const struct host *host, const char *problem)
@@ -153,6 +191,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		HOST_TEST(every_source_is_listed_by_room),
 		HOST_TEST(a_v1_container_sees_the_limits_above_it),
+		HOST_TEST(a_margin_counts_the_cores_of_the_cpuset),
+		HOST_TEST(the_pilots_ad_binds_the_slot),
 		HOST_TEST(a_job_cannot_point_outside_its_root),
 		HOST_TEST(a_job_cannot_borrow_roots_rights),
 		HOST_TEST(a_silent_pipe_holds_nobody_up),

@@ -190,5 +190,5 @@ COMMAND(.name = "limits", .summary = "Show every memory limit that binds a proce
 		"  --json         print one JSON object\n"
 		"  --job-ad FILE  use this ad, as condor_q -long prints it, not the process's own\n"
 		"  --config FILE  read this instead of " DEFAULT_CONFIG_PATH "\n"
-		"  --job-bytes    print only the least of the job ad's limits and RLIMIT_RSS, or 0\n",
+		"  --job-bytes    print only the least of the job ad's limits, in bytes, or 0\n",
 	.run = run);

@@ -54,6 +54,9 @@ int host_read_domain(const struct host *host, const char *cgroup, struct host_do
 /* The same, but "/" is the top cgroup. Inside a container that one can have a limit. */
 int host_read_cgroup(const struct host *host, const char *cgroup, struct host_domain *domain);
 
+/* By the nearest cpuset at or above the cgroup; without one, all that are online. */
+uint32_t host_count_cpus(const struct host *host, const char *cgroup);
+
 /* A process's cgroup in the hierarchy of the memory controller. -ESRCH if it is gone. */
 int host_process_cgroup(const struct host *host, pid_t pid, char cgroup[static CGROUP_PATH_BYTES]);
 

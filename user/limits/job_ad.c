@@ -19,10 +19,12 @@
 
 #include "classad/classad.h"
 #include "host/file.h"
+#include "policy/workload.h"
 
 #define AD_VARIABLE "_CONDOR_JOB_AD="
 #define NOBODY 65534
 #define MAX_GROUPS 256
+#define MAX_GENERATIONS 1024
 
 struct request {
 	const char *path;
@@ -210,6 +212,48 @@ void job_ad_of_process(const struct host *host, pid_t pid, struct job_policies *
 
 	snprintf(folder, sizeof(folder), "%s/%d", host->proc, pid);
 	ask(&(struct request){ .path = folder, .is_process = true }, policies);
+}
+
+/* Cuts the process's cgroup down to its slot; returns false if it is in none. */
+static bool find_slot(const struct host *host, pid_t pid, char slot[static CGROUP_PATH_BYTES])
+{
+	if (host_process_cgroup(host, pid, slot))
+		return false;
+	for (char *slash; (slash = strrchr(slot, '/')); *slash = '\0')
+		if (workload_kind(slot) == WORKLOAD_CONDOR_SLOT)
+			return true;
+	return false;
+}
+
+/* Returns how many there are, from the process itself upwards. */
+static size_t list_ancestors_in_slot(const struct host *host, pid_t pid,
+				     pid_t ancestors[static MAX_GENERATIONS])
+{
+	char slot[CGROUP_PATH_BYTES], parents_slot[CGROUP_PATH_BYTES], status[1024];
+	size_t count = 0;
+
+	ancestors[count++] = pid;
+	if (!find_slot(host, pid, slot))
+		return count;
+	while (count < MAX_GENERATIONS) {
+		host_read_process(host, pid, "status", status, sizeof(status));
+		pid = (pid_t)file_number(status, "PPid:");
+		if (!find_slot(host, pid, parents_slot) || strcmp(slot, parents_slot) != 0)
+			break;
+		ancestors[count++] = pid;
+	}
+	return count;
+}
+
+void job_ad_of_job(const struct host *host, pid_t pid, struct job_policies *policies)
+{
+	uint64_t deadline_ns = clock_mono_ns() + JOB_AD_TIME_LIMIT_NS;
+	pid_t ancestors[MAX_GENERATIONS];
+	size_t left = list_ancestors_in_slot(host, pid, ancestors);
+
+	do
+		job_ad_of_process(host, ancestors[--left], policies);
+	while (left && !policies->has_ad && clock_mono_ns() < deadline_ns);
 }
 
 void job_ad_from_file(const char *path, struct job_policies *policies)

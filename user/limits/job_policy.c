@@ -73,6 +73,7 @@ void job_policies_find(const char *ad_bytes, size_t length, struct job_policies 
 
 	if (!ad)
 		return;
+	policies->has_ad = true;
 	binds_memory_usage = !classad_has_formula(ad, "MemoryUsage");
 	classad_bind(ad, "JobStatus", JOB_STATUS_RUNNING);
 	for (size_t i = 0; i < JOB_POLICY_COUNT; i++) {

@@ -15,6 +15,7 @@ struct job_policies {
 		bool failed;          /* it could not be evaluated */
 		char note[200];       /* why, or why it is no limit when one might think it is */
 	} each[JOB_POLICY_COUNT];
+	bool has_ad;
 	char problem[200]; /* set if the ad itself could not be read */
 };
 

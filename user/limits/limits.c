@@ -8,13 +8,15 @@
 #include <string.h>
 
 #include "host/file.h"
+#include "policy/declared.h"
 #include "policy/rules.h"
 #include "policy/workload.h"
 
-#define RSS_ROW "Max resident set"
-/* Four of the kernel's and two of the configuration's. */
-#define MOST_PER_CGROUP 6
+/* Four of the kernel's and one of the configuration's. */
+#define MOST_PER_CGROUP 5
 #define MOST_OTHERS 8
+
+_Static_assert(HOST_UNLIMITED == UNLIMITED_BYTES, "they are used as one");
 
 const char *const limit_source_names[LIMIT_SOURCE_COUNT] = {
 	[LIMIT_CGROUP] = "cgroup", [LIMIT_CLASSAD] = "classad", [LIMIT_RLIMIT] = "rlimit",
@@ -36,7 +38,6 @@ struct search {
 	char status[16384];
 	uint64_t resident_bytes;
 	uint64_t job_bytes; /* the batch slot's, or else the process's */
-	bool is_guarded;    /* within what the configuration confines the agent to */
 };
 
 static void add(struct search *search, struct limit limit)
@@ -62,54 +63,69 @@ static void add_kernel_limits(struct search *search, const struct host_domain *c
 				    set->swap_bytes, swapped, length });
 }
 
-/* `rules` are those that could have set it; none means the [agent] section. */
-static void add_declared(struct search *search, uint64_t rules, uint64_t used_bytes, size_t length)
+static void add_declared(struct search *search, const char *name, struct declared declared,
+			 size_t cgroup_length)
 {
-	const struct settings *settings = search->settings;
-	struct amount amount = rules ? (struct amount){ 0 } : settings->limit;
-	const char *name = "limit";
-
-	for (; rules && !amount_is_set(amount); rules &= rules - 1) {
-		const struct rule *rule = &settings->rules[__builtin_ctzll(rules)];
-
-		amount = rule->effects.limit;
-		name = settings_string(settings, rule->name, 0);
-	}
-	if (amount_is_set(amount) && search->is_guarded)
-		add(search, (struct limit){ LIMIT_CONFIG, name,
-					    settings->dry_run ? EFFECT_WARN : EFFECT_TERMINATE,
-					    amount_bytes(amount, search->machine.limit_bytes),
-					    used_bytes, length });
+	add(search, (struct limit){ LIMIT_CONFIG, name,
+				    search->settings->dry_run ? EFFECT_WARN : EFFECT_TERMINATE,
+				    declared.limit_bytes, declared.used_bytes, cgroup_length });
 }
 
-static bool confines_to(const struct settings *settings, const char *cgroup)
+/* The one of `rules` that sets a limit of this size, or else the key of [agent]. */
+static const char *name_of_limit(const struct search *search, uint64_t rules, uint64_t bytes)
 {
-	for (size_t i = 0; i < settings->cgroups.count; i++)
-		if (!strcmp(settings_string(settings, settings->cgroups, i), cgroup))
-			return true;
-	return !settings->cgroups.count && !strcmp(cgroup, "/");
+	for (; rules; rules &= rules - 1) {
+		const struct rule *rule = &search->settings->rules[__builtin_ctzll(rules)];
+
+		if (amount_bytes(rule->effects.limit, search->machine.limit_bytes) == bytes)
+			return settings_string(search->settings, rule->name, 0);
+	}
+	return "limit";
+}
+
+/* Of the limits that the configuration puts on this domain, the one that the agent goes by. */
+static void add_configured(struct search *search, const struct host_domain *domain)
+{
+	const struct host_domain *machine = &search->machine;
+	const struct settings *settings = search->settings;
+	struct declared_context context = {
+		.machine_bytes = machine->limit_bytes,
+		.swap_bytes = machine->limits.swap_bytes,
+		.swap_free_bytes = minus_u64(machine->limits.swap_bytes, machine->swap_used_bytes),
+		.cpu_count = host_count_cpus(search->host, domain->path),
+	};
+	struct gauge gauge = { .limit_bytes = domain->limits.max_bytes,
+			       .usage_bytes = domain->unreclaimable_bytes,
+			       .anon_bytes = domain->unreclaimable_bytes,
+			       .swap_bytes = domain->swap_used_bytes,
+			       .is_machine = domain == machine };
+	struct declared declared = declared_on_domain(settings, domain->path, &gauge, &context);
+	uint64_t reserve_bytes = amount_bytes(settings->min_available, context.machine_bytes);
+	const char *name = "margin-per-core";
+
+	if (!declared_guards(settings, domain->path))
+		return;
+	if (declared.limit_bytes ==
+	    declared_cgroup_bytes(settings, domain->path, context.machine_bytes))
+		name = name_of_limit(search, rules_match_domain(settings, domain->path),
+				     declared.limit_bytes);
+	else if (gauge.is_machine && (!settings->margin_per_core_bytes ||
+				      declared.limit_bytes + reserve_bytes == gauge.limit_bytes))
+		name = "min-available";
+	add_declared(search, name, declared, gauge.is_machine ? 0 : strlen(domain->path));
 }
 
 static void add_cgroup(struct search *search, const char *path)
 {
-	uint64_t rules = rules_match_domain(search->settings, path);
-	size_t length = strlen(path);
 	struct host_domain cgroup;
 
-	if (!host_read_cgroup(search->host, path, &cgroup))
-		add_kernel_limits(search, &cgroup);
-	else if (length > 1)
+	if (host_read_cgroup(search->host, path, &cgroup))
 		return;
-	if (length == 1)
-		cgroup = search->machine;
+	add_kernel_limits(search, &cgroup);
 	if (workload_kind(path) == WORKLOAD_CONDOR_SLOT)
-		search->job_bytes = cgroup.unreclaimable_bytes;
-	if (confines_to(search->settings, path)) {
-		search->is_guarded = true;
-		add_declared(search, 0, cgroup.unreclaimable_bytes, length);
-	}
-	if (rules)
-		add_declared(search, rules, cgroup.unreclaimable_bytes, length);
+		search->job_bytes = cgroup.unreclaimable_bytes + cgroup.swap_used_bytes;
+	if (path[1])
+		add_configured(search, &cgroup);
 }
 
 static void add_cgroups(struct search *search)
@@ -145,7 +161,7 @@ static void add_rlimits(struct search *search, enum limit_effect unenforced)
 		const char *name, *row, *usage;
 		bool is_enforced;
 	} resources[] = {
-		{ "RLIMIT_RSS", RSS_ROW, "VmRSS:", false },
+		{ "RLIMIT_RSS", "Max resident set", "VmRSS:", false },
 		{ "RLIMIT_AS", "Max address space", "VmSize:", true },
 		{ "RLIMIT_DATA", "Max data size", "VmData:", true },
 	};
@@ -172,15 +188,11 @@ static void add_policies(struct search *search)
 
 static void add_machine(struct search *search)
 {
-	const struct settings *settings = search->settings;
-	uint64_t total = search->machine.limit_bytes, used = search->machine.unreclaimable_bytes;
-	uint64_t reserve = amount_bytes(settings->min_available, total);
+	const struct host_domain *machine = &search->machine;
 
-	add(search, (struct limit){ LIMIT_MACHINE, "MemTotal", EFFECT_KILL, total, used, 0 });
-	if (amount_is_set(settings->min_available) && search->is_guarded)
-		add(search, (struct limit){ LIMIT_CONFIG, "min-available",
-					    settings->dry_run ? EFFECT_WARN : EFFECT_TERMINATE,
-					    minus_u64(total, reserve), used, 0 });
+	add(search, (struct limit){ LIMIT_MACHINE, "MemTotal", EFFECT_KILL, machine->limit_bytes,
+				    machine->unreclaimable_bytes, 0 });
+	add_configured(search, machine);
 }
 
 static uint64_t match_program(const struct search *search)
@@ -206,12 +218,16 @@ static void add_process_limits(struct search *search)
 				   (uint32_t)file_number(search->status, "Uid:"),
 				   match_program(search) };
 	uint64_t rules = rules_match(settings, &subject);
+	uint64_t limiting = rules & rules_limiting_processes(settings);
+	uint64_t bytes =
+		amount_bytes(rules_effects(settings, limiting).limit, search->machine.limit_bytes);
+	bool is_guarded = declared_guards(settings, subject.cgroup);
 	bool is_enforced = rules_effects(settings, rules).enforce_job_limit == TOGGLE_YES &&
-			   search->is_guarded && !settings->dry_run;
+			   is_guarded && !settings->dry_run;
 
-	rules &= rules_limiting_processes(settings);
-	if (rules)
-		add_declared(search, rules, search->resident_bytes, 0);
+	if (limiting && is_guarded)
+		add_declared(search, name_of_limit(search, limiting, bytes),
+			     (struct declared){ bytes, search->resident_bytes }, 0);
 	add_rlimits(search, is_enforced ? EFFECT_TERMINATE : EFFECT_WARN);
 }
 
@@ -249,7 +265,7 @@ int limits_find(const struct host *host, const struct settings *settings, pid_t 
 	if (ad_path)
 		job_ad_from_file(ad_path, &limits->policies);
 	else
-		job_ad_of_process(host, pid, &limits->policies);
+		job_ad_of_job(host, pid, &limits->policies);
 
 	add_cgroups(&search);
 	add_policies(&search);
@@ -267,10 +283,10 @@ void limits_free(struct limits *limits)
 
 uint64_t limits_job_bytes(const struct host *host, pid_t pid)
 {
-	uint64_t bytes = read_rlimit(host, pid, RSS_ROW) ?: HOST_UNLIMITED;
+	uint64_t bytes = HOST_UNLIMITED;
 	struct job_policies policies;
 
-	job_ad_of_process(host, pid, &policies);
+	job_ad_of_job(host, pid, &policies);
 	for (size_t i = 0; i < JOB_POLICY_COUNT; i++)
 		bytes = min_u64(bytes, policies.each[i].limit_bytes ?: HOST_UNLIMITED);
 	return bytes == HOST_UNLIMITED ? 0 : bytes;

@@ -44,8 +44,8 @@ struct limits {
 	char comm[64];
 	char cgroup[CGROUP_PATH_BYTES];
 	struct job_policies policies;
-	struct limit
-		*each; /* the one with least room first; swap limits, which end nothing, last */
+	/* The one with least room first; swap limits, which end nothing, last. */
+	struct limit *each;
 	size_t count;
 };
 
@@ -54,7 +54,7 @@ int limits_find(const struct host *host, const struct settings *settings, pid_t 
 		const char *ad_path, struct limits *limits);
 void limits_free(struct limits *limits);
 
-/* The least of the process's job-ad limits and its RLIMIT_RSS, or 0. */
+/* The least of the limits in the ad of the process's job, or 0. */
 uint64_t limits_job_bytes(const struct host *host, pid_t pid);
 
 static inline uint64_t limit_room_bytes(const struct limit *limit)
