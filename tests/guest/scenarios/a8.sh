@@ -30,6 +30,14 @@ memory_and_swap_limit() {
 	race_on_v1 "$1"
 }
 
+limits_are_listed() {
+	cgroup slot limit_in_bytes=300M memsw.limit_in_bytes=400M
+	start job slot/job flat mib=10
+	job_pid job
+	expect_text "$(oomward limits "$REPLY")" \
+		'first +300.*memory.limit_in_bytes on /slot.* 400.*memsw.limit_in_bytes on /slot'
+}
+
 mount_v1
 agent_start
 for kind in "${RUNAWAYS[@]}"; do
@@ -38,3 +46,4 @@ done
 for kind in "${RUNAWAYS[@]}"; do
 	check "memsw-$kind" memory_and_swap_limit "$kind"
 done
+check listed limits_are_listed
