@@ -10,6 +10,20 @@
 
 static char *inherited;
 
+/* Spreads `count` children evenly over the cgroups `path`/1 to `path`/`groups`. */
+static void join_group_of(uint64_t child)
+{
+	static uint64_t joined;
+	uint64_t group = 1 + (child - 1) * (uint64_t)options.groups / (uint64_t)options.count;
+	char cgroup[4096];
+
+	if (group == joined)
+		return;
+	joined = group;
+	snprintf(cgroup, sizeof(cgroup), "%s/%ju", options.path, (uintmax_t)group);
+	process_join(cgroup);
+}
+
 /* `count` children of `mib` each: all before "ready", or one every `ms` after it. */
 void load_spawn(void)
 {
@@ -17,6 +31,8 @@ void load_spawn(void)
 	if (options.ms > 0)
 		process_ready();
 	for (uint64_t started = 1; started <= (uint64_t)options.count; started++) {
+		if (options.groups > 0)
+			join_group_of(started);
 		if (process_fork() == 0) {
 			memory_take(bytes_of(options.mib));
 			process_rest();

@@ -31,6 +31,7 @@ void load_stream(void)
 				     : pread(fd, buffer, sizeof(buffer), offset)) < 0)
 				die(options.path);
 			progress_set(moved_bytes += sizeof(buffer), 0);
+			sleep_ms(options.ms);
 		}
 	}
 }
@@ -48,6 +49,7 @@ void load_seek(void)
 		if (pread(fd, buffer, sizeof(buffer), offset) < 0)
 			die(options.path);
 		progress_set(reads * sizeof(buffer), 0);
+		sleep_ms(options.ms);
 	}
 }
 

@@ -17,7 +17,8 @@ static const struct {
 	{ "robson", load_robson },     { "spawn", load_spawn },     { "share", load_share },
 	{ "cow", load_cow },           { "zombie", load_zombie },   { "server", load_server },
 	{ "stream", load_stream },     { "seek", load_seek },       { "reread", load_reread },
-	{ "dentries", load_dentries },
+	{ "dentries", load_dentries }, { "tick", load_tick },       { "cross", load_cross },
+	{ "faults", load_faults },     { "forks", load_forks },     { "reads", load_reads },
 };
 
 static const struct {
@@ -35,7 +36,7 @@ static const struct {
 	{ "count", .number = &options.count },   { "ms", .number = &options.ms },
 	{ "adj", .number = &options.adj },       { "uid", .number = &options.uid },
 	{ "seed", .number = &options.seed },     { "headless", .number = &options.headless },
-	{ "gated", .number = &options.gated },
+	{ "gated", .number = &options.gated },   { "groups", .number = &options.groups },
 };
 
 static _Noreturn void refuse(const char *problem, const char *word)

@@ -138,18 +138,24 @@ static void signals_set_up(void)
 		sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = drop_and_rest }, NULL);
 }
 
+void process_join(const char *cgroup)
+{
+	char path[4096];
+
+	snprintf(path, sizeof(path), "%s/cgroup.procs", cgroup);
+	file_write(path, "0");
+}
+
 void process_set_up(void)
 {
-	char text[4096];
+	char text[16];
 
 	if (options.progress)
 		progress_open();
 	snprintf(text, sizeof(text), "%d", (int)options.adj);
 	file_write("/proc/self/oom_score_adj", text);
-	if (options.cgroup) {
-		snprintf(text, sizeof(text), "%s/cgroup.procs", options.cgroup);
-		file_write(text, "0");
-	}
+	if (options.cgroup)
+		process_join(options.cgroup);
 	if (options.name && prctl(PR_SET_NAME, options.name) < 0)
 		die("prctl");
 	if (options.uid > 0 && (setgid((gid_t)options.uid) < 0 || setuid((uid_t)options.uid) < 0))

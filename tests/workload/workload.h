@@ -25,6 +25,7 @@ struct options {
 	double rate; /* MiB/s; 0 is flat out */
 	double threads;
 	double count;
+	double groups;
 	double ms;
 	double adj;
 	double uid;
@@ -38,6 +39,7 @@ extern struct options options;
 /* process.c */
 _Noreturn void die(const char *what);
 void file_write(const char *path, const char *string);
+void process_join(const char *cgroup);
 void process_set_up(void);
 void process_ready(void);
 _Noreturn void process_rest(void);
@@ -78,3 +80,10 @@ void load_stream(void);
 void load_seek(void);
 void load_reread(void);
 void load_dentries(void);
+
+/* measure.c */
+void load_tick(void);
+void load_cross(void);
+void load_faults(void);
+void load_forks(void);
+void load_reads(void);
