@@ -226,13 +226,11 @@ static void keep_decision(struct report *report, const struct parsed_record *rec
 static void keep_kill(struct report *report, const struct parsed_record *record,
 		      const struct place *at)
 {
-	const char *reason = record->fields.reason;
 	struct kill kill = {
 		.at = *at,
 		.victim = keep_victim(report, &record->victim),
 		.site = keep_name(report, record->fields.site),
 		.mode = stated_mode(record),
-		.forced = reason && !strcmp(reason, "sysrq"),
 		.oom_id = id_from_text(record->fields.oom_id),
 		.limit_bytes = record->fields.limit_bytes,
 		.size_bytes = record->victim.kernel_size_bytes ?: record->victim.freed_bytes,

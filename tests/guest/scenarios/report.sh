@@ -65,7 +65,8 @@ counts_each_kill_once() {
 gives_the_statistics() {
 	local figures='[.preemptions, .anticipated, .deferred, .forced, .precision, .recall,
 		.saved_co_runners, .co_runners_killed, .victim_agreement, .lead_ms.from_warning.count]'
-	expect_report "$figures" '[1,1,1,1,1,1,3,3,0,1]' "$AGENT_LOG"
+	# Only the kernel's log tells that SysRq was no shortage.
+	expect_report "$figures" '[1,1,1,0,1,0.5,3,3,0,1]' "$AGENT_LOG"
 	expect_report "$figures" '[1,1,1,1,1,1,3,3,0,1]' --kernel-log /dev/kmsg "$AGENT_LOG"
 	expect_report '[.unwatched, .input.nodes, .input.skipped_lines]' '[1,1,0]' --kernel-log /dev/kmsg "$AGENT_LOG"
 	expect_report '[.what_if.changes[].instead.comm]' '["service"]' --policy size "$AGENT_LOG"
