@@ -69,8 +69,8 @@ struct domain {
 extern struct domain domains[];
 extern size_t domain_slots_used;
 
-#define FOR_EACH_DOMAIN(domain)                                                                    \
-	for (typeof(&*domains) domain = domains; (domain) < domains + domain_slots_used; (domain)++)
+#define FOR_EACH_DOMAIN(each)                                                                      \
+	for (struct domain * (each) = domains; (each) < domains + domain_slots_used; (each)++)
 
 struct domain *domain_find(uint64_t id);
 

@@ -14,9 +14,9 @@
 static struct grace graces[MAX_GRACES];
 static uint64_t checked_ns;
 
-#define FOR_EACH_GRACE(grace)                                                                      \
-	for (typeof(&*graces) grace = graces; (grace) < graces + MAX_GRACES; (grace)++)            \
-		if ((grace)->job.pid)
+#define FOR_EACH_GRACE(each)                                                                       \
+	for (struct grace * (each) = graces; (each) < graces + MAX_GRACES; (each)++)               \
+		if ((each)->job.pid)
 
 void grace_end(struct grace *grace)
 {
