@@ -18,12 +18,13 @@ PAUSE_ROUNDS ?= 20
 IDLE_S ?= 20
 INSTRUCTION_ROUNDS ?= 5
 START_ROUNDS ?= 3
-MIXES ?= 200
+# A fifth have no culprit, which leaves 200.
+MIXES ?= 250
 PRECISION_MIXES ?= 150
 SEED ?= 1
 SOAK_S ?= 3600
 
-BENCH_ARGS_peers = --rounds $(PEER_ROUNDS) $(PEERS:%='tests/bench/peers.sh:%/*')
+BENCH_ARGS_peers = --rounds $(PEER_ROUNDS) --env 'PEERS=$(PEERS)'
 BENCH_ARGS_reaction = --rounds $(REACTION_ROUNDS) --env EARLYOOM_ROUNDS=$(EARLYOOM_ROUNDS)
 BENCH_ARGS_pause = --rounds $(PAUSE_ROUNDS)
 # 6.1 only estimates what a map takes.
@@ -44,8 +45,7 @@ bench-deps: guest-deps
 
 $(patsubst %,bench-%,$(filter-out races,$(BENCHES))): bench-%: bench-deps
 	@rm -rf $(BENCH_OUT)/$*
-	tests/guest/run --out $(BENCH_OUT)/$* --kernel $(BENCH_KERNEL) $(BENCH_ARGS_$*) \
-		$(if $(filter peers,$*),,tests/bench/$*.sh)
+	tests/guest/run --out $(BENCH_OUT)/$* --kernel $(BENCH_KERNEL) $(BENCH_ARGS_$*) tests/bench/$*.sh
 	@$(BENCH_SCORE) $*
 
 bench-races: bench-deps
@@ -61,8 +61,12 @@ bench-chart:
 	python3 -B tests/bench/chart.py $(BENCH_OUT) >docs/benchmarks.svg
 
 soak: guest-deps
-	tests/guest/run --kernel $(BENCH_KERNEL) --env SOAK_S=$(SOAK_S) tests/bench/soak.sh
+	tests/guest/run --kernel $(BENCH_KERNEL) --env SOAK_S=$(SOAK_S) --env SEED=$(SEED) \
+		tests/bench/soak.sh
 
 stress: guest-deps
-	tests/guest/run --kernel $(BENCH_KERNELS),rt no-psi \
+	tests/guest/run --kernel $(BENCH_KERNELS) no-psi \
 		$(basename $(notdir $(wildcard tests/guest/scenarios/stress-*.sh)))
+	tests/guest/run --kernel rt stress-rt
+	tests/guest/run --kernel $(BENCH_KERNELS) --cpus 1 a3
+	tests/guest/run --kernel $(BENCH_KERNELS) --cpus 4 a3

@@ -11,13 +11,6 @@
 counter /proc/meminfo MemTotal
 EARLYOOM_THRESHOLD_MIB=$((REPLY / 10240))
 
-# ballast NAME ROOM_MIB: leaves so little of the machine that a round is short.
-ballast() {
-	job_alive "$1" && return
-	room_mib /
-	keep "$1" ballast flat "mib=$((REPLY - $2))" as=huge adj=-1000
-}
-
 # oomward_reacts DOMAIN CGROUP
 oomward_reacts() {
 	start runaway "$2" leak

@@ -35,3 +35,12 @@ class Samples:
 
     def median(self, name: str) -> float:
         return self.percentile(name, 50)
+
+
+def read_peers(folder: Path) -> Samples:
+    """MemAvailable is an estimate, so the machine is full where the kernel alone kills."""
+    samples = Samples.read(folder)
+    full_kib = samples.where(subject="kernel", domain="machine").median("unused_kib")
+    for row in samples.where(domain="machine").rows:
+        row["unused_kib"] = str(max(float(row["unused_kib"]) - full_kib, 0))
+    return samples

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any, Callable
 
-from samples import Samples
+from samples import Samples, read_peers
 
 POLICIES = ["blame", "growth", "lesser-evil", "size", "overuse", "kernel"]
 
@@ -49,7 +49,7 @@ def races(folder: Path) -> None:
 
 
 def peers(folder: Path) -> None:
-    samples = Samples.read(folder)
+    samples = read_peers(folder)
     rows: list[list[object]] = []
     for subject in samples.distinct("subject"):
         rows.append([subject])
@@ -61,13 +61,12 @@ def peers(folder: Path) -> None:
         rows[-1].append(len(samples.where(subject=subject, killer="nobody")))
     table(["", "Slot: ahead of the kernel", "Right victim", "Unused MiB",
            "Machine: ahead of the kernel", "Right victim", "Unused MiB", "Hung"], rows)
-    kinds = samples.where(subject="kernel")
-    table(["Runaway", "MiB/s reached"],
-          [[kind, kinds.where(kind=kind).median("mib_per_s")] for kind in kinds.distinct("kind")])
+    table(["Runaway", "MiB/s reached"], [[kind, samples.where(kind=kind).median("mib_per_s")]
+                                         for kind in samples.distinct("kind")])
 
     ahead = samples.where(killer="daemon")
     slot = ahead.where(subject="oomward", domain="slot").percentile("unused_kib", 100)
-    slot_percent = 100 * slot / samples.median("limit_kib")
+    slot_percent = 100 * slot / samples.where(domain="slot").median("limit_kib")
     ours, theirs = (ahead.where(subject=subject, domain="machine").median("unused_kib") / 1024
                     for subject in ("oomward", "earlyoom"))
     target("under 1% of a limit unused", f"{cell(slot_percent)}% at worst", slot_percent < 1)
@@ -169,24 +168,40 @@ def read_json(folder: Path, name: str) -> Any:
     return json.loads(next(folder.glob(f"*/*/{name}.json")).read_text())
 
 
+def decisions_in(row: dict[str, str], decisions: list[Any]) -> list[Any]:
+    return [record for record in decisions if record["domain"] == row["domain"]
+            and int(row["from_ms"]) <= record["mono_ns"] / 1e6 <= int(row["to_ms"])]
+
+
 def mix(folder: Path) -> None:
     samples = Samples.read(folder)
-    calm, incidents = samples.where(ending="calm"), samples.where(ending="culprit")
-    right = {}
+    log = next(folder.glob("*/agent.jsonl")).read_text().splitlines()
+    decisions = [record for record in map(json.loads, log) if record["event"] == "preempt"]
+    incidents = samples.where(ending="culprit")
+    firsts = [found[0] for row in incidents.rows if (found := decisions_in(row, decisions))]
+    rows: list[list[object]] = []
     for policy in POLICIES:
-        first_changes = {(change["domain"], change["incident"]): change["instead"] or {}
-                         for change in read_json(folder, policy)["what_if"]["changes"]}
-        right[policy] = sum(
-            first_changes.get((row["domain"], int(row["incident"])),
-                              {"comm": row["victim"]}).get("comm") == "culprit"
-            for row in incidents.rows)
-    table(["Policy", f"Right first victim, of {len(incidents)}", "Share"],
-          [[policy, count, f"{count / len(incidents):.1%}"] for policy, count in right.items()])
-    wins = incidents.where(victim="culprit", bystanders_dead="0", kernel_kills="0")
-    harmed = len(calm) - len(calm.where(victim="none", bystanders_dead="0", kernel_kills="0"))
-    target("blame ends the culprit and nothing else in 99%", f"{len(wins)} of {len(incidents)}",
-           len(wins) >= 0.99 * len(incidents))
-    target("no kill without a culprit", f"{harmed} in {len(calm)} mixes", not harmed)
+        changes = {(change["domain"], change["incident"], change["victim"]["pid"]):
+                   change["instead"] or {}
+                   for change in read_json(folder, policy)["what_if"]["changes"]}
+        right = sum(changes.get((first["domain"], first["incident"], first["victim"]["pid"]),
+                                first["victim"]).get("comm") == "culprit" for first in firsts)
+        rows.append([policy, right, f"{ratio(right, len(incidents)):.1%}"])
+    table(["Policy", f"Right first victim, of {len(incidents)}", "Share"], rows)
+
+    flawed = Samples([])
+    for row in samples.rows:
+        victims = {record["victim"]["comm"] for record in decisions_in(row, decisions)}
+        wanted = {"culprit"} if row["ending"] == "culprit" else set()
+        if victims != wanted or row["dead"] or row["kernel_kills"] != "0":
+            flawed.rows.append(row)
+            print("- Wrong:", *map("=".join, row.items()), "victims=" + ",".join(sorted(victims)))
+    wins = len(incidents) - len(flawed.where(ending="culprit"))
+    harmed = len(flawed.where(ending="near"))
+    target("blame ends the culprit and nothing else in 99%", f"{wins} of {len(incidents)}",
+           wins >= 0.99 * len(incidents))
+    target("no kill without a culprit", f"{harmed} in {len(samples.where(ending='near'))} mixes",
+           not harmed)
 
 
 def precision(folder: Path) -> None:

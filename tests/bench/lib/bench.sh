@@ -22,3 +22,10 @@ await_end() {
 	job_pid "$1"
 	until process_gone "$REPLY"; do sleep "${2:-0.2}"; done
 }
+
+# ballast NAME ROOM_MIB: leaves so little of the machine that a round is short.
+ballast() {
+	job_alive "$1" && return
+	room_mib /
+	keep "$1" ballast flat "mib=$((REPLY - $2))" as=huge adj=-1000
+}
