@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# What `make install` adds to the executables, the .deb and the OCI image.
+# What `make install` adds to the executables, the .deb, the OCI image and the arm64 build.
 
-.PHONY: install-extras deb deb-lint image
+.PHONY: install-extras deb deb-lint image arm64
 INSTALL_STEPS += install-extras
 
 MAN_PAGES := $(BUILD)/man
@@ -38,3 +38,13 @@ deb-lint: deb
 image: all
 	@tools/install-packages umoci
 	packaging/image/build $(BUILD) $(VERSION) $(IMAGE)
+
+ARM64 := $(abspath $(BUILD))/arm64
+
+$(ARM64)/sysroot/unpacked: packaging/sysroot
+	packaging/sysroot $(@D) arm64 libc6-dev libgcc-12-dev $(filter %-dev,$(BUILD_PACKAGES))
+	touch $@
+
+arm64: deps $(ARM64)/sysroot/unpacked
+	@tools/install-packages binutils-aarch64-linux-gnu
+	$(MAKE) programs BUILD=$(BUILD)/arm64 MACHINE=aarch64 SYSROOT=$(ARM64)/sysroot

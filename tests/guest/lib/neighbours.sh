@@ -35,8 +35,8 @@ payloads_finish() {
 
 # expect_metrics: from `oomward serve` on its default address, about the running agent.
 expect_metrics() {
-	wait_until 30 curl -fs -o metrics http://127.0.0.1:PORT/metrics || fail "nothing is served"
-	grep -qx 'oomward_up 1' metrics || fail "the server does not see the agent"
+	wait_until 30 curl -fs -o metrics http://127.0.0.1:9477/metrics || fail "nothing is served"
+	grep -qx 'oomward_agent_up 1' metrics || fail "the server does not see the agent"
 }
 
 cat >/usr/local/bin/payload <<'END'
@@ -68,4 +68,6 @@ done
 echo "pilot ends"
 END
 chmod +x /usr/local/bin/{payload,pilot}
+# systemd has taken the name from the image, which has that of the machine that built it.
+echo guest >/proc/sys/kernel/hostname
 echo '127.0.0.1 localhost guest' >/etc/hosts

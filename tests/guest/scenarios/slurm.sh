@@ -84,6 +84,8 @@ lone_payload_is_out_of_memory() {
 	expect_state OUT_OF_MEMORY
 }
 
+# Slurm resolves no name on a machine whose only address is 127.0.0.1.
+ip address add 127.0.0.2/8 dev lo
 systemctl start munge slurmctld slurmd
 agent_start
 check pilot pilot_loses_one_payload
