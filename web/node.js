@@ -143,7 +143,7 @@ function domainsCard(histories) {
       button(chosen.showsEveryDomain ? 'Show fewer' : `Show all ${known.length}`, toggle),
     note(
       shown.length
-        ? 'Unreclaimable memory against each limit, by job. The tick is at 80%.'
+        ? 'Unreclaimable memory against each limit, by job. The tick is at 80%, and ✕ marks a job that was killed.'
         : 'Nothing is recorded up to this moment.',
     ),
     shown.map(({ domain, state }) => domainRow(domain, state)),

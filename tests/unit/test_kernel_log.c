@@ -100,6 +100,27 @@ static void reads_the_journal_as_json(void **state)
 	assert_text("kernel_kills|1|time", NOON);
 }
 
+static void reads_indented_json(void **state)
+{
+	(void)state;
+	sample_run(
+		"{\n\t\"MESSAGE\" : \"Out of memory: Killed process 7 (})\",\n"
+		"\t\"_HOSTNAME\" : \"web1\"\n}\n"
+		"{\n   \"dmesg\": [\n      {\n         \"pri\": 3,\n         \"time\":     9.500000,\n"
+		"         \"msg\": \"Out of memory: Killed process 8 (b)\"\n      },{\n"
+		"         \"pri\": 11,\n         \"msg\": \"Killed process 1 (echo)\"\n      },{\n"
+		"         \"fac\": \"user\",\n         \"pri\": \"err\",\n"
+		"         \"msg\": \"Killed process 2 (echo)\"\n      }\n   ]\n}\n"
+		"{\"msg\":\"Killed process 3 (echo)\"}\n"
+		"{\n" KILLED(9),
+		NULL);
+	assert_int_equal(sample_length("kernel_kills"), 3);
+	assert_figure("kernel_kills|0|pid", 9);
+	assert_figure("kernel_kills|1|pid", 8);
+	assert_text("kernel_kills|2|comm", "}");
+	assert_text("kernel_kills|2|node", "web1");
+}
+
 static void ignores_what_others_quote(void **state)
 {
 	(void)state;
@@ -156,6 +177,16 @@ static void group_kills_are_one_event_each(void **state)
 
 	sample_run("[1.0] " KILLED(1) "[1.0] " GROUP "[1.1] " KILLED(2) "[9.0] " KILLED(3), NULL);
 	assert_figure("kernel_events", 2);
+}
+
+static void a_group_kill_takes_every_co_runner(void **state)
+{
+	(void)state;
+	sample_start(0, true);
+	sample_decision(5.5, "would_preempt", "/slot", 7, 3);
+	sample_run("[1006.0] " SUMMARY(1) "[1006.0] " KILLED(1) GROUP KILLED(2) KILLED(3) KILLED(7),
+		   NULL);
+	assert_figure("co_runners_killed", 3);
 }
 
 static void hosts_may_interleave(void **state)
@@ -233,20 +264,40 @@ static void a_kernel_log_bears_out_a_decision(void **state)
 	}
 }
 
+static void a_slow_kernel_clock_puts_no_kill_before_its_decision(void **state)
+{
+	(void)state;
+	sample_start(0, true);
+	sample_record(6.02, "would_preempt",
+		      "'domain':'/slot','victim':{'pid':7},'runners_up':[{'pid':5},{'pid':8}]");
+	sample_run("[1006.0] " SUMMARY(7) "[1006.0] " KILLED(7), NULL);
+	assert_figure("anticipated", 1);
+	sample_run("[1001.0] " SUMMARY(8) "[1001.0] " KILLED(8), NULL);
+	assert_figure("anticipated", 1);
+
+	/* The agent never saw this one, so it may well have died first. */
+	sample_run("[1006.0] " SUMMARY(9) "[1006.0] " KILLED(9), NULL);
+	assert_figure("anticipated", 0);
+	assert_figure("unforeseen", 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SAMPLE_TEST(reads_every_prefix),
 		SAMPLE_TEST(reads_the_journal_as_json),
+		SAMPLE_TEST(reads_indented_json),
 		SAMPLE_TEST(ignores_what_others_quote),
 		SAMPLE_TEST(old_kernels_may_kill_a_child),
 		SAMPLE_TEST(a_rate_limited_kill_borrows_no_cgroup),
 		SAMPLE_TEST(group_kills_are_one_event_each),
+		SAMPLE_TEST(a_group_kill_takes_every_co_runner),
 		SAMPLE_TEST(hosts_may_interleave),
 		SAMPLE_TEST(sysrq_is_no_shortage),
 		SAMPLE_TEST(a_kill_in_several_logs_counts_once),
 		SAMPLE_TEST(a_pid_that_returns_is_another_kill),
 		SAMPLE_TEST(a_kernel_log_bears_out_a_decision),
+		SAMPLE_TEST(a_slow_kernel_clock_puts_no_kill_before_its_decision),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

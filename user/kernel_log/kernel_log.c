@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
+#include "kernel_log/json_entry.h"
 #include "kernel_log/prefix.h"
 #include "report/names.h"
 
@@ -16,6 +18,7 @@
 #define GROUP_GAP_NS (2 * SECOND_NS)
 
 #define LONGEST_COMM 16
+#define ENTRY_BYTES (16 * KIB)
 #define NO_LIMIT_KIB (1ULL << 50)
 
 enum scope {
@@ -56,6 +59,8 @@ struct kernel_log {
 	ARRAY(struct host) hosts;
 	uint32_t events;
 	bool mentions_kills;
+	struct text entry; /* so far, of an object that is written over several lines */
+	char entry_chars[ENTRY_BYTES];
 };
 
 struct kernel_log *kernel_log_new(uint64_t latest_ns,
@@ -65,6 +70,7 @@ struct kernel_log *kernel_log_new(uint64_t latest_ns,
 	struct kernel_log *log = memory_zeroed(1, sizeof(*log));
 
 	*log = (struct kernel_log){ .found = found, .context = context, .latest_ns = latest_ns };
+	log->entry = text_in(log->entry_chars, sizeof(log->entry_chars));
 	ARRAY_ADD(log->hosts, (struct host){ 0 });
 	return log;
 }
@@ -343,16 +349,35 @@ static struct host *find_host(struct kernel_log *log, const struct kernel_line *
 	return host;
 }
 
-void kernel_log_feed(struct kernel_log *log, char *text, size_t length)
+static void read_entry(struct kernel_log *log, char *text, size_t length)
 {
 	struct kernel_line line;
 
 	if (!may_matter(text, length))
 		return;
 	log->mentions_kills = log->mentions_kills || strstr(text, "Killed process ");
-	if (*text == '{' ? journal_json_read(text, &line)
-			 : prefix_strip(text, log->latest_ns, &line))
+	if (*text == '{' ? json_entry_read(text, &line) : prefix_strip(text, log->latest_ns, &line))
 		read_message(log, find_host(log, &line), &line);
+}
+
+/* `journalctl -o json-pretty` and `dmesg --json` put a member, or a byte of one, on each line. */
+void kernel_log_feed(struct kernel_log *log, char *text, size_t length)
+{
+	bool opens = !strcmp(text, "{") || !strcmp(text, "},{");
+
+	if (log->entry.length) {
+		if (*text == '"' || strspn(text, "0123456789],") == length) {
+			text_add(&log->entry, text);
+			return;
+		}
+		text_add(&log->entry, "}");
+		read_entry(log, log->entry.chars, log->entry.length);
+		log->entry = text_in(log->entry_chars, sizeof(log->entry_chars));
+	}
+	if (opens)
+		text_add(&log->entry, "{");
+	else
+		read_entry(log, text, length);
 }
 
 bool kernel_log_finish(struct kernel_log *log)

@@ -33,7 +33,7 @@ struct kernel_log *kernel_log_new(uint64_t latest_ns,
 				  void (*found)(void *context, const struct kernel_kill *kill),
 				  void *context);
 
-/* `line` is terminated, and is overwritten. */
+/* `line` is terminated and trimmed, and is overwritten. */
 void kernel_log_feed(struct kernel_log *log, char *line, size_t length);
 
 /* Hands over the last kills and frees `log`. True if kills were only ever quoted, never logged. */

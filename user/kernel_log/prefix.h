@@ -17,8 +17,5 @@ struct kernel_line {
 /* False if the line is known to come from anything but the kernel. Overwrites `text`. */
 bool prefix_strip(char *text, uint64_t latest_ns, struct kernel_line *line);
 
-/* One entry of `journalctl -o json`, likewise. */
-bool journal_json_read(char *text, struct kernel_line *line);
-
 /* The month, from 0, that `name` abbreviates in some language; -1 if it is none that we know. */
 int month_from_name(const char *name);

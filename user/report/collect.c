@@ -215,6 +215,9 @@ static void keep_decision(struct report *report, const struct parsed_record *rec
 		.reaction_us = fields->reaction_us,
 	};
 
+	for (size_t i = 0; i < min_u64(record->runners_up.count, COUNT_OF(decision.runner_up_pids));
+	     i++)
+		decision.runner_up_pids[i] = at_most_u32(record->runners_up.items[i].pid);
 	keep_candidates(report, record, &decision);
 	ARRAY_ADD(report->decisions, decision);
 	warnings_add(report, &(struct warning){ .at = *at, .is_sequel = true });

@@ -115,6 +115,12 @@ static bool same_but_for_zone(uint64_t a_ns, uint64_t b_ns, uint64_t slack_ns)
 	return apart_ns <= ZONE_SPAN_NS && (apart_ns + slack_ns) % ZONE_STEP_NS <= 2 * slack_ns;
 }
 
+/* printk's clock is not disciplined, and drifts from the agent's. */
+static uint64_t most_drift_ns(uint64_t uptime_ns)
+{
+	return MINUTE_NS + uptime_ns / 1000;
+}
+
 /* How far apart the two are in time, or UINT64_MAX if they cannot be the same kill. */
 static uint64_t time_apart(const struct logged_kill *logged, const struct kill *known)
 {
@@ -126,8 +132,7 @@ static uint64_t time_apart(const struct logged_kill *logged, const struct kill *
 	if (both_dated && dates_ns <= 2 * SECOND_NS)
 		return dates_ns;
 	if (time->uptime_ns && known->at.mono_ns) {
-		/* printk's clock is not disciplined, and drifts from the agent's. */
-		uint64_t slack_ns = known->file ? SECOND_NS : MINUTE_NS + time->uptime_ns / 1000;
+		uint64_t slack_ns = known->file ? SECOND_NS : most_drift_ns(time->uptime_ns);
 
 		return uptimes_ns <= slack_ns ? uptimes_ns : UINT64_MAX;
 	}
@@ -229,6 +234,37 @@ static uint32_t find_agent_boot(const struct merge *merge, const struct logged_k
 	return found;
 }
 
+static bool saw_alive(const struct decision *decision, uint32_t pid)
+{
+	for (size_t i = 0; i < COUNT_OF(decision->runner_up_pids); i++)
+		if (decision->runner_up_pids[i] == pid)
+			return true;
+	return decision->victim.pid == pid;
+}
+
+static int order_by_place(const void *first, const void *second)
+{
+	return order_places(&((const struct decision *)first)->at,
+			    &((const struct decision *)second)->at);
+}
+
+/* Whatever the two clocks say, a kill came after every decision that ranked its victim. */
+static uint64_t corrected_mono_ns(const struct report *report, const struct place *at, uint32_t pid)
+{
+	const struct decision *decisions = report->decisions.items;
+	uint64_t mono_ns = at->mono_ns;
+	size_t next =
+		array_count_up_to(&(struct decision){ .at = *at }, decisions,
+				  report->decisions.count, sizeof(*decisions), order_by_place);
+
+	for (; next < report->decisions.count && same_series(&decisions[next].at, at) &&
+	       decisions[next].at.mono_ns - at->mono_ns <= most_drift_ns(at->mono_ns);
+	     next++)
+		if (saw_alive(&decisions[next], pid))
+			mono_ns = decisions[next].at.mono_ns;
+	return mono_ns;
+}
+
 static struct place find_place(struct merge *merge, const struct logged_kill *logged, name_id node)
 {
 	struct report *report = merge->report;
@@ -250,6 +286,7 @@ static struct place find_place(struct merge *merge, const struct logged_kill *lo
 	if (time->time_ns && !uptime_fits(time, boot))
 		at.mono_ns = minus_u64(time->time_ns + (time->whole_seconds ? SECOND_NS - 1 : 0),
 				       boot_time_ns(boot));
+	at.mono_ns = corrected_mono_ns(report, &at, logged->kill.victim.pid);
 	at.time_ns = plus_u64(boot_time_ns(boot), at.mono_ns);
 	return at;
 }

@@ -97,20 +97,28 @@ static incident_array find_events(struct report *report)
 	return events;
 }
 
+static bool is_at_or_below(const struct report *report, name_id cgroup, name_id top)
+{
+	const char *path = report_name(report, cgroup);
+	size_t length = strlen(report_name(report, top));
+
+	return length && !strncmp(path, report_name(report, top), length) &&
+	       (!path[length] || path[length] == '/');
+}
+
 static bool is_in_job(const struct report *report, const struct decision *decision,
 		      const struct victim *killed)
 {
-	const char *job = report_name(report, decision->victim.cgroup);
-	const char *cgroup = report_name(report, killed->cgroup);
-	size_t length = strlen(job);
-
 	if (killed->pid == decision->victim.pid)
 		return true;
-	return decision->unit == UNIT_CGROUP && length && !strncmp(cgroup, job, length) &&
-	       (!cgroup[length] || cgroup[length] == '/');
+	return decision->unit == UNIT_CGROUP &&
+	       is_at_or_below(report, killed->cgroup, decision->victim.cgroup);
 }
 
-/* The kernel reports processes. Those of one other cgroup are taken for one job. */
+/*
+ * The kernel reports processes. Those of one cgroup are taken for one job, unless the victim is in
+ * it too: of a group kill's later victims, the kernel's log names only the whole group.
+ */
 static uint32_t count_co_runners_killed(const struct report *report,
 					const struct incident *incident)
 {
@@ -120,7 +128,8 @@ static uint32_t count_co_runners_killed(const struct report *report,
 
 	for (size_t i = 0; i < incident->kill_count; i++) {
 		const struct victim *killed = &incident->kills[i].victim;
-		bool by_cgroup = killed->cgroup && killed->cgroup != decision->victim.cgroup;
+		bool by_cgroup = killed->cgroup &&
+				 !is_at_or_below(report, decision->victim.cgroup, killed->cgroup);
 		uint32_t key[2] = { by_cgroup, by_cgroup ? killed->cgroup : killed->pid };
 
 		if (!is_in_job(report, decision, killed))
@@ -303,10 +312,10 @@ void report_finish(struct report *report)
 {
 	incident_array events;
 
+	ARRAY_SORT_UNIQUE(report->decisions, order_decisions);
 	kernel_merge(report);
 	periods_assign(report);
 	warnings_finish(report);
-	ARRAY_SORT_UNIQUE(report->decisions, order_decisions);
 	ARRAY_SORT_UNIQUE(report->samples, order_samples);
 	ARRAY_SORT_UNIQUE(report->drops, order_drops);
 	for (size_t i = 0; i < report->drops.count; i++)

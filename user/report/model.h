@@ -55,6 +55,7 @@ struct decision {
 	struct victim victim;
 	name_id site, trigger, reason;
 	uint32_t co_runners, loop_count;
+	uint32_t runner_up_pids[RECORD_MAX_JOBS - 1];
 	uint32_t first_candidate, candidate_count; /* the victim first */
 	uint64_t loop, limit_bytes, unreclaimable_bytes, reaction_us;
 };
@@ -214,7 +215,7 @@ void warnings_add(struct report *report, const struct warning *warning);
 void warnings_finish(struct report *report);
 const struct warning *warnings_first_before(const struct report *report, const struct place *at);
 
-/* kernel_merge.c: turns logged_kills into kills, less those that are there already. */
+/* kernel_merge.c: turns logged_kills into kills, less those there already. Sort decisions first. */
 void kernel_merge(struct report *report);
 
 /* periods.c: gives each kill the mode and run of the agent at its time. */

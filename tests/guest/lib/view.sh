@@ -16,6 +16,14 @@ as_user() {
 	setpriv --reuid 1234 --regid "$1" --clear-groups oomward "${@:2}"
 }
 
+# expect_refusal PATTERN COMMAND...
+expect_refusal() {
+	local text status=0
+	text=$("${@:2}" 2>&1) || status=$?
+	((status == 1)) || fail "${*:2} exited with $status"
+	expect_text "$text" "$1"
+}
+
 # serve_start [HOST]:PORT: without root. Sets SERVER_PID.
 serve_start() {
 	setpriv --reuid 1234 --regid "$READER_GID" --clear-groups oomward serve --listen "$1" \

@@ -46,8 +46,8 @@ the_group_reads_and_others_do_not() {
 	reader_group
 	agent_start
 	as_user "$READER_GID" events --dump | grep -c '"event":"start"' >/dev/null
-	expect_text "$(as_user 1234 events --dump 2>&1)" 'permission denied.*group oomward'
-	expect_text "$(as_user "$READER_GID" mark hello 2>&1)" 'only root'
+	expect_refusal 'permission denied.*group oomward' as_user 1234 events --dump
+	expect_refusal 'only root' as_user "$READER_GID" mark hello
 }
 
 a_disk_is_refused() {

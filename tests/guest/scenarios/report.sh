@@ -31,9 +31,10 @@ before_any_agent() {
 	lone_leaker early
 }
 
+# The slot is staged first, so that its only warning is the runaway's.
 in_dry_run() {
-	agent_start --dry-run
 	stage_slot
+	agent_start --dry-run
 	runaway medium slot/runaway slot
 	note_victims runaway service small1 small2
 	expect_records 4 kernel_kill
@@ -52,7 +53,7 @@ by_sysrq() {
 counts_each_kill_once() {
 	local victims form forms=() figures='[.kernel_events, ([.kernel_kills[].pid] | sort)]'
 	victims=$(sort -n "$OUT/victims" | paste -sd,)
-	for form in --color=always -T -t -x -r --time-format=iso; do
+	for form in --color=always -T -t -x -r --time-format=iso --json; do
 		dmesg "$form" >"$OUT/dmesg$form"
 		forms+=(--kernel-log "$OUT/dmesg$form")
 		expect_report "$figures" "[4,[$victims]]" --kernel-log "$OUT/dmesg$form"

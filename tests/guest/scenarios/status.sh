@@ -5,14 +5,6 @@
 # shellcheck source=tests/guest/lib/view.sh
 . /guest/lib/view.sh
 
-# expect_refusal PATTERN COMMAND...
-expect_refusal() {
-	local text status=0
-	text=$("${@:2}" 2>&1) || status=$?
-	((status == 1)) || fail "${*:2} exited with $status"
-	expect_text "$text" "$1"
-}
-
 # expect_status FILTER [DOMAIN]: jq finds it true.
 expect_status() {
 	oomward status --json "${@:2}" >"$OUT/status.json"

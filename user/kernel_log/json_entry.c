@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include "kernel_log/json_entry.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <syslog.h>
 #include <yajl/yajl_parse.h>
 
-#include "kernel_log/prefix.h"
+#include "report/calendar.h"
 
 #define MESSAGE_BYTES 4096 /* the kernel's records are at most 1 KiB */
 
@@ -15,6 +18,7 @@ struct entry {
 	char message[MESSAGE_BYTES];
 	size_t message_length;
 	uint64_t received_ns;
+	bool has_priority, is_from_process;
 };
 
 static void copy(char *to, size_t capacity, const char *from, size_t length)
@@ -28,6 +32,24 @@ static uint64_t from_microseconds(const char *digits, size_t length)
 
 	copy(number, sizeof(number), digits, length);
 	return strtoull(number, NULL, 10) * MICROSECOND_NS;
+}
+
+/* dmesg puts "pri" first. Many programs log a "msg" without one, and may be quoting a kill. */
+static void read_dmesg_member(struct entry *entry, const char *text, size_t length)
+{
+	char word[32];
+
+	copy(word, sizeof(word), text, length);
+	if (!strcmp(entry->key, "fac")) {
+		entry->is_from_process = strcmp(word, "kern") != 0;
+	} else if (!strcmp(entry->key, "pri")) {
+		entry->has_priority = true;
+		entry->is_from_process |= LOG_FAC(strtoul(word, NULL, 10)) != 0;
+	} else if (entry->has_priority && !strcmp(entry->key, "time")) {
+		calendar_parse_seconds(word, &entry->received_ns);
+	} else if (entry->has_priority && !strcmp(entry->key, "msg")) {
+		copy(entry->message, sizeof(entry->message), text, length);
+	}
 }
 
 static int on_string(void *context, const unsigned char *bytes, size_t length)
@@ -52,6 +74,8 @@ static int on_string(void *context, const unsigned char *bytes, size_t length)
 		line->time.uptime_ns = from_microseconds(text, length);
 	else if (!strcmp(entry->key, "__MONOTONIC_TIMESTAMP"))
 		entry->received_ns = from_microseconds(text, length);
+	else
+		read_dmesg_member(entry, text, length);
 	return true;
 }
 
@@ -77,7 +101,7 @@ static int on_key(void *context, const unsigned char *key, size_t length)
 	return true;
 }
 
-bool journal_json_read(char *text, struct kernel_line *line)
+bool json_entry_read(char *text, struct kernel_line *line)
 {
 	static const yajl_callbacks callbacks = { .yajl_number = on_number,
 						  .yajl_string = on_string,
@@ -96,7 +120,7 @@ bool journal_json_read(char *text, struct kernel_line *line)
 	snprintf(text, length + 1, "%s", entry.message);
 
 	/* Any process can call itself "kernel"; only journald sets the transport. */
-	if (entry.transport[0] && strcmp(entry.transport, "kernel") != 0)
+	if (entry.is_from_process || (entry.transport[0] && strcmp(entry.transport, "kernel") != 0))
 		return false;
 	return is_whole && (!entry.identifier[0] || !strcmp(entry.identifier, "kernel"));
 }
