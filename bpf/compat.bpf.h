@@ -13,17 +13,30 @@
 typedef __u64 address_t;
 
 /* The address is worked out first, or CO-RE would relocate the fields that it mentions too. */
-#define READ_AT(pointer, reader, type, address, ...)                                               \
-	({                                                                                         \
-		struct type *pointer = (struct type *)(address);                                   \
-		reader(pointer, __VA_ARGS__);                                                      \
+#define READ_AT(pointer, reader, type, address, ...) \
+	({ \
+		struct type *pointer = (struct type *)(address); \
+		reader(pointer, __VA_ARGS__); \
 	})
 #define JOINED(name, number) name##number
 #define UNIQUE(name, number) JOINED(name, number)
 
-#define READ(...) READ_AT(UNIQUE(at_, __COUNTER__), BPF_CORE_READ, __VA_ARGS__)
-#define READ_ADDRESS(...) ((address_t)READ(__VA_ARGS__))
-#define READ_BIT(...) READ_AT(UNIQUE(at_, __COUNTER__), BPF_CORE_READ_BITFIELD_PROBED, __VA_ARGS__)
+/*
+ * Kernels change the width of integers (on_rq is a byte in 7.2), and BPF_CORE_READ would go on
+ * reading ours, neighbours and all. This reads any integer or bit field at its real width.
+ */
+#define INTEGER(pointer, field) ((typeof(+(pointer)->field))BPF_CORE_READ_BITFIELD_PROBED(pointer, field))
+#define INTEGER_BEHIND(pointer, link, field) \
+	({ \
+		typeof((pointer)->link) linked_ = BPF_CORE_READ(pointer, link); \
+		INTEGER(linked_, field); \
+	})
+#define THIRD(first, second, third, ...) third
+
+/* READ(type, address, [pointer field,] integer field) */
+#define READ(type, address, ...) \
+	READ_AT(UNIQUE(at_, __COUNTER__), THIRD(__VA_ARGS__, INTEGER_BEHIND, INTEGER), type, address, __VA_ARGS__)
+#define READ_ADDRESS(...) ((address_t)READ_AT(UNIQUE(at_, __COUNTER__), BPF_CORE_READ, __VA_ARGS__))
 #define OFFSET(type, field) ((__u64)bpf_core_field_offset(struct type, field))
 #define ENUM(type, name) bpf_core_enum_value(enum type, name)
 #define HAS(type, field) bpf_core_field_exists(struct type, field)
@@ -209,7 +222,7 @@ static __always_inline __u32 user_attribute_stamp(address_t attributes)
 /* Fields that a kernel's configuration can leave out. */
 static __always_inline bool task_in_memory_stall(address_t task)
 {
-	return HAS(task_struct, in_memstall) && READ_BIT(task_struct, task, in_memstall);
+	return HAS(task_struct, in_memstall) && READ(task_struct, task, in_memstall);
 }
 
 static __always_inline __u64 task_read_bytes(address_t task)

@@ -18,7 +18,7 @@ struct group_search {
 
 static long find_next_oom_group(__u64 index, struct group_search *search)
 {
-	search->is_group_kill |= READ(mem_cgroup, search->memcg, oom_group);
+	search->is_group_kill |= !!READ(mem_cgroup, search->memcg, oom_group);
 	if (READ_ADDRESS(mem_cgroup, search->memcg, css.cgroup) == search->domain)
 		return 1;
 	search->memcg = css_parent(search->memcg);

@@ -62,7 +62,7 @@ static __always_inline void describe_cgroup(struct cgroup_facts *facts, address_
 	facts->usage_bytes = memcg_usage_bytes(memcg);
 	facts->reserved_bytes = limit_bytes(
 		max_u64(READ(mem_cgroup, memcg, memory.min), READ(mem_cgroup, memcg, memory.low)));
-	facts->kills_as_group = READ(mem_cgroup, memcg, oom_group);
+	facts->kills_as_group = !!READ(mem_cgroup, memcg, oom_group);
 	facts->is_full = facts->usage_bytes >= memcg_ceiling_bytes(memcg) / 16 * 15;
 }
 
@@ -92,7 +92,7 @@ __noinline __u32 place_cgroup(address_t cgroup)
 	snapshot->name_bytes +=
 		(__u32)max_u64(1, not_negative((__u64)bpf_probe_read_kernel_str(
 					  snapshot->names + offset, CGROUP_NAME_BYTES,
-					  READ(cgroup, cgroup, kn, name))));
+					  (const void *)READ_ADDRESS(cgroup, cgroup, kn, name))));
 	*slot = (__u16)++snapshot->cgroup_count;
 	return snapshot->cgroup_count - 1;
 }
@@ -183,7 +183,7 @@ static __always_inline void describe_exit(struct process_facts *facts, struct ta
 	facts->flags |=
 		PROCESS_DYING | (now_ns > entry->dying_ns + STUCK_AFTER_NS ? PROCESS_STUCK : 0);
 	/* Asleep and not yet exiting: its counters are true, and may show that it was reaped. */
-	if (READ(task_struct, entry->task, mm) && !READ(task_struct, entry->task, on_rq) &&
+	if (READ_ADDRESS(task_struct, entry->task, mm) && !READ(task_struct, entry->task, on_rq) &&
 	    READ(task_struct, entry->task, signal, nr_threads) == 1)
 		facts->freed_bytes = task_anon_bytes(entry->task);
 }
@@ -225,7 +225,7 @@ static __always_inline void describe_process(struct process_facts *facts, struct
 	facts->process_group = task_process_group(task);
 	facts->exec_count = (__u32)READ(task_struct, task, self_exec_id);
 	facts->faults_per_s = entry->faults_per_s;
-	facts->oom_score_adj = READ(task_struct, task, signal, oom_score_adj);
+	facts->oom_score_adj = (__s16)READ(task_struct, task, signal, oom_score_adj);
 	facts->flags = namespace_flags(task) | (entry->is_stalled ? PROCESS_STALLED : 0) |
 		       (entry->swap_bytes >= MIB ? PROCESS_SWAPPED : 0);
 	facts->parent_index = NO_INDEX;
@@ -240,7 +240,7 @@ static __always_inline void describe_process(struct process_facts *facts, struct
 	facts->gained_bytes = entry->growth.gained_bytes;
 	facts->grew_ns = entry->growth.grew_ns;
 	facts->pace_ns = entry->growth.pace_ns;
-	if (READ(task_struct, task, vfork_done))
+	if (READ_ADDRESS(task_struct, task, vfork_done))
 		facts->freed_bytes = facts->kernel_size_bytes = facts->gained_bytes = 0;
 	if (is_dying(task))
 		describe_exit(facts, entry);

@@ -69,8 +69,8 @@ static long add_next_thread(__u64 index, struct thread_walk *walk)
 	walk->cpu_ns += READ(task_struct, thread, se.sum_exec_runtime);
 	walk->read_bytes += task_read_bytes(thread);
 	walk->is_in_memory_stall |= uses_psi && task_in_memory_stall(thread);
-	walk->is_waiting |= READ_BIT(task_struct, thread, in_iowait) ||
-			    READ(task_struct, thread, reclaim_state);
+	walk->is_waiting |= READ(task_struct, thread, in_iowait) ||
+			    READ_ADDRESS(task_struct, thread, reclaim_state);
 	return 0;
 }
 

@@ -60,7 +60,7 @@ __noinline int end_memcg_round(__u64 reclaimed_pages)
 	address_t memcg = READ_ADDRESS(scan_control, request, target_mem_cgroup);
 	__u32 rounds;
 
-	if (!request || !memcg || READ_BIT(scan_control, request, proactive))
+	if (!request || !memcg || READ(scan_control, request, proactive))
 		return 0;
 	if (reclaimed_pages || memcg_room_bytes(memcg) >= MEMCG_ROOM_BYTES) {
 		end_struggle();
