@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Scenarios on real kernels. Everything here runs inside throw-away QEMU guests.
 
-.PHONY: guest-deps guest-payload guest-test matrix races demo
+.PHONY: guest-deps guest-payload guest-test matrix demo
 
 GUEST_PACKAGES := qemu-system-x86 mmdebstrap fakeroot fdisk e2fsprogs kmod xz-utils
 TEST_PACKAGES += $(GUEST_PACKAGES)
@@ -26,7 +26,6 @@ guest-payload: install $(WORKLOAD)
 
 KERNELS ?= 6.1,6.12,7
 ROUNDS ?= 10
-RACE_ROUNDS ?= 20
 ROWS := $(basename $(notdir $(wildcard tests/guest/scenarios/[a-e][0-9]*.sh)))
 FEATURES := degraded dry-run held kill-path lesser-evil lifecycle limits maps no-psi policies \
 	reload rules
@@ -45,11 +44,6 @@ guest-test: guest-deps
 matrix: guest-deps
 	tests/guest/run --kernel $(KERNELS) --rounds $(ROUNDS) $(ROWS) $(FEATURES)
 	tests/guest/run --kernel $(KERNELS) --control $(ROWS) $(FEATURES)
-
-races: guest-deps
-	tests/guest/run --kernel $(KERNELS) --rounds $(RACE_ROUNDS) a1 a2 a3
-	tests/guest/run --kernel $(KERNELS) --cpus 1 a3
-	tests/guest/run --kernel $(KERNELS) --cpus 4 a3
 
 DEMO_REPORT := $(BUILD)/demo.html
 

@@ -44,6 +44,7 @@ struct domain {
 	bool is_last_rounds;
 
 	bool has_warned;
+	bool warned_while_high; /* and not on a forecast alone */
 	bool enforces_job_limit;
 	uint32_t cpu_count;
 	uint64_t noticed_ns;

@@ -30,13 +30,18 @@ static bool has_cooled_down(uint64_t step_ns)
 	return !step_ns || assessment.now_ns >= step_ns + agent.settings->cool_down_ns;
 }
 
-static void warn(struct domain *domain)
+/* The cool-down after a forecast that came to nothing must not swallow the real warning. */
+static void warn(struct domain *domain, bool is_high)
 {
 	const struct decision *decision = &assessment.decision;
 
+	if (domain->has_warned ||
+	    !(has_cooled_down(domain->warned_ns) || (is_high && !domain->warned_while_high)))
+		return;
 	assess_victim(TRIGGER_NONE, 0);
 	tell(EVENT_WARN, decision->context.job_count ? decision->jobs : NULL, NULL);
 	domain->has_warned = true;
+	domain->warned_while_high = is_high;
 	domain->warned_ns = assessment.now_ns;
 }
 
@@ -119,12 +124,10 @@ void gentle_steps(void)
 
 	/* Most jobs start with a climb that would fill any machine if it went on. */
 	if (is_high ||
-	    (used_bytes >= limit_bytes / 2 && wall_is_within(agent.settings->warn_before_ns))) {
-		if (!domain->has_warned && has_cooled_down(domain->warned_ns))
-			warn(domain);
-	} else if (used_bytes + limit_bytes / 32 < min_u64(warn_bytes(), limit_bytes)) {
+	    (used_bytes >= limit_bytes / 2 && wall_is_within(agent.settings->warn_before_ns)))
+		warn(domain, is_high);
+	else if (used_bytes + limit_bytes / 32 < min_u64(warn_bytes(), limit_bytes))
 		calm_down(domain);
-	}
 	if (is_high && any.relief && used_bytes > domain->relieved_bytes + limit_bytes / 64 &&
 	    has_cooled_down(domain->relieved_ns))
 		relieve(domain);
