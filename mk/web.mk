@@ -9,6 +9,7 @@ NPM_PACKAGE := $(if $(shell command -v npm),,npm)
 BROWSER_PACKAGES := chromium fonts-dejavu-core
 TEST_PACKAGES += $(NPM_PACKAGE) $(BROWSER_PACKAGES)
 LINT_STEPS += lint-web
+TEST_STEPS += page-test
 
 # Both lists are in the order of their dependencies.
 D3_FOLDER ?= /usr/share/nodejs
@@ -44,7 +45,8 @@ format-web: $(WEB_TOOLS)
 REPORT_NODE = OOMWARD=$(CLI) OUT=$(BUILD)/report node
 
 # It leaves a screenshot of each view in $(BUILD)/report/.
-page-test: all $(WEB_TOOLS)
+page-test: all guest-deps $(WEB_TOOLS)
+	@tools/install-packages $(BROWSER_PACKAGES)
 	$(REPORT_NODE) tests/report/page.test.mjs
 	$(REPORT_NODE) tests/report/guest.test.mjs
 

@@ -20,7 +20,9 @@ async function unusedPort() {
 
 function startGuest(port) {
   const options = ['--out', OUT, '--forward', port, '--script', 'tests/report/watched.sh'];
-  const guest = spawn('tests/guest/run', options, { stdio: ['ignore', 'pipe', 'inherit'] });
+  const guest = spawn('tests/guest/run', ['--untimed', ...options], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   const ended = once(guest, 'close');
   const isServing = new Promise((tell) => {
     ended.then(() => tell(false));
