@@ -72,6 +72,7 @@ static __always_inline __u64 not_negative(__u64 count)
 #define GFP_NORETRY 0x10000
 #define COSTLY_ORDER 3
 #define SWAP_CLUSTER_PAGES 32
+#define CHARGE_BATCH_PAGES 64
 #define MAX_GENERATIONS 4
 #define MAX_ZONES 6
 

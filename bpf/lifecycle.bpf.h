@@ -4,16 +4,17 @@
 
 #include "task.bpf.h"
 
-/* A busy process is measured once a jiffy, or sooner if it takes this much. */
-#define SAMPLE_EVERY_BYTES (4 * MIB)
+/* A busy process is measured every few jiffies, and sooner if it grows by an eighth. */
+#define SAMPLE_EVERY_JIFFIES 4
+#define SAMPLE_EVERY_SHARE 8
+#define NEWBORN_CPU_NS MILLISECOND_NS
 
-static __always_inline void inherit(struct task_entry *entry, address_t parent, __u64 bytes)
+static __always_inline void inherit(struct task_entry *entry, __u32 parent_pid, __u64 parent_faults,
+				    __u64 bytes)
 {
-	__u32 parent_pid = (__u32)READ(task_struct, parent, tgid);
-
 	entry->fork_parent = parent_pid;
 	entry->inherited_bytes = bytes;
-	entry->parent_faults_at_fork = READ(task_struct, parent, group_leader, min_flt);
+	entry->parent_faults_at_fork = parent_faults;
 }
 
 /* Run once by the loader, after the other hooks are live. */
@@ -34,31 +35,33 @@ int track_existing(struct bpf_iter__task *context)
 		return 0;
 	entry = bpf_map_lookup_elem(&tasks, &pid);
 	if (entry && flags & PF_FORKNOEXEC)
-		inherit(entry, parent, min_u64(task_anon_bytes(task), task_anon_bytes(parent)));
+		inherit(entry, (__u32)READ(task_struct, parent, tgid), READ(task_struct, parent, group_leader, min_flt), min_u64(task_anon_bytes(task), task_anon_bytes(parent)));
 	measure(pid, OCCASION_FIRST_SIGHT);
 	return 0;
 }
 
-SEC("raw_tp/sched_process_fork")
-int on_fork(struct bpf_raw_tracepoint_args *context)
+/* Every fork pays for this, so it loads fields directly: a READ costs sixty instructions. */
+SEC("tp_btf/sched_process_fork")
+int on_fork(void *const *arguments)
 {
-	address_t parent = context->args[0], child = context->args[1];
-	__u32 pid = (__u32)READ(task_struct, child, pid);
-	__u64 anon_bytes = task_anon_bytes(child);
+	const struct task_struct *parent = arguments[0], *child = arguments[1];
 	struct task_entry *entry;
+	__u64 anon_bytes;
 
-	if (pid != (__u32)READ(task_struct, child, tgid) || track(child, anon_bytes))
+	if (child->pid != child->tgid || child->flags & PF_KTHREAD)
 		return 0;
-	entry = bpf_map_lookup_elem(&tasks, &pid);
+	anon_bytes = mm_anon_bytes((address_t)child->mm);
+	entry = add_entry((__u32)child->pid, (address_t)child, child->start_time, anon_bytes);
 	if (!entry)
 		return 0;
 	bpf_get_current_comm(entry->comm, sizeof(entry->comm));
-	inherit(entry, parent, anon_bytes);
+	inherit(entry, (__u32)parent->tgid, parent->group_leader->min_flt, anon_bytes);
 	entry->rss_bytes = entry->private_bytes = entry->anon_bytes = anon_bytes;
-	update_notability(pid, entry->start_ns);
-	if (entry->is_notable && !is_watched(child))
+	if (!is_watched(entry->task))
 		request_sweep();
-	return 0;
+	else if (anon_bytes < NOTABLE_BYTES)
+		return 0;
+	return update_notability(entry->pid, entry->start_ns);
 }
 
 SEC("raw_tp/sched_process_exec")
@@ -81,14 +84,15 @@ int on_exec(struct bpf_raw_tracepoint_args *context)
 }
 
 /* Not at exit: until the task is gone, the agent must know that its memory is on its way. */
-SEC("raw_tp/sched_process_free")
-int on_free(struct bpf_raw_tracepoint_args *context)
+SEC("tp_btf/sched_process_free")
+int on_free(void *const *arguments)
 {
-	__u32 pid = (__u32)READ(task_struct, context->args[0], pid);
+	const struct task_struct *task = arguments[0];
+	__u32 pid = (__u32)task->pid;
 	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
 
-	if (entry && entry->task == context->args[0])
-		untrack(pid);
+	if (entry && entry->task == (address_t)task)
+		untrack(entry);
 	return 0;
 }
 
@@ -111,24 +115,39 @@ int on_rmdir(struct bpf_raw_tracepoint_args *context)
 	return 0;
 }
 
-/* The charge only says when to look: it also counts page cache, which is not growth. */
+/*
+ * The charge only says when to look: it also counts page cache, which is not growth. The kernel
+ * asks for a whole batch, and for less only where that has just failed, as it does at a limit.
+ */
 SEC("fentry/page_counter_try_charge")
 int on_charge(const __u64 *arguments)
 {
 	struct cpu_state *cpu = this_cpu();
-	__u64 jiffy = bpf_jiffies64();
-	__u32 pid = current_pid();
+	const struct task_struct *task;
+	__u64 period;
 
 	if (!cpu)
 		return 0;
-	cpu->unsampled_pages += (__u32)arguments[1];
-	if (cpu->sampled_pid == pid && cpu->sampled_jiffy == jiffy &&
-	    cpu->unsampled_pages * page_bytes < SAMPLE_EVERY_BYTES)
+	if (arguments[1] < CHARGE_BATCH_PAGES) {
+		cpu->unsampled_pages -= (__s64)(CHARGE_BATCH_PAGES - arguments[1]);
 		return 0;
-	cpu->sampled_pid = pid;
-	cpu->sampled_jiffy = jiffy;
-	cpu->unsampled_pages = 0;
-	sample_current();
+	}
+	task = bpf_get_current_task_btf();
+	period = bpf_jiffies64() / SAMPLE_EVERY_JIFFIES;
+	if (cpu->sampled_pid != (__u32)task->tgid) {
+		/* Most processes end before they could matter. */
+		cpu->sampled_period = task->se.sum_exec_runtime < NEWBORN_CPU_NS ? period : 0;
+		cpu->sampled_pid = (__u32)task->tgid;
+		cpu->due_pages = (__s64)(NOTABLE_BYTES / page_bytes);
+		cpu->unsampled_pages = 0;
+	}
+	cpu->unsampled_pages += (__s64)arguments[1];
+	if (cpu->sampled_period == period && cpu->unsampled_pages <= cpu->due_pages)
+		return 0;
+	cpu->sampled_period = period;
+	/* This charge is still to come. */
+	cpu->unsampled_pages = (__s64)arguments[1];
+	cpu->due_pages = (__s64)(max_u64(sample_current() / SAMPLE_EVERY_SHARE, NOTABLE_BYTES) / page_bytes);
 	return 0;
 }
 

@@ -65,11 +65,12 @@ enum wall_hook {
 };
 
 struct cpu_state {
-	__u64 sampled_jiffy;
-	__u32 sampled_pid;
-	__u32 unsampled_pages;
+	__u64 sampled_period;
+	__s64 unsampled_pages;
+	__s64 due_pages;
 	address_t signalled_task;
 	address_t signalling_task;
+	__u32 sampled_pid;
 	__u32 copies_in_use[HOOK_COUNT];
 };
 

@@ -7,15 +7,20 @@
 /* Until the agent has answered with a time of its own. */
 #define NOTICE_QUIET_NS (10 * MILLISECOND_NS)
 
+/* Not on the stack: the deepest chain of calls needs nearly all of its 512 bytes. */
+static const struct domain_entry fresh_domain;
+
 static __always_inline struct domain_entry *domain_entry(struct cgroup_handle domain)
 {
 	struct domain_entry *entry = bpf_map_lookup_elem(&domains, &domain.id);
-	struct domain_entry fresh = { .cgroup = domain.address };
 
 	if (entry)
 		return entry;
-	bpf_map_update_elem(&domains, &domain.id, &fresh, BPF_NOEXIST);
-	return bpf_map_lookup_elem(&domains, &domain.id);
+	bpf_map_update_elem(&domains, &domain.id, &fresh_domain, BPF_NOEXIST);
+	entry = bpf_map_lookup_elem(&domains, &domain.id);
+	if (entry)
+		entry->cgroup = domain.address;
+	return entry;
 }
 
 __noinline int send_notice(__u32 kind, __u32 pid, __u64 domain_id, address_t cgroup)

@@ -94,7 +94,7 @@ __noinline int sweep_process(__u32 pid)
 	if (!entry || !desk || !entry->task)
 		return 0;
 	if (!entry_is_current(entry)) {
-		untrack(pid);
+		untrack(entry);
 		return 0;
 	}
 	if (!entry->has_moved && entry->is_notable && is_watched(entry->task) &&

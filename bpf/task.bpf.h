@@ -214,49 +214,62 @@ __noinline int measure(__u32 pid, enum occasion occasion)
 
 static const struct task_entry empty_entry;
 
+/* An empty entry, in place of any that an earlier owner of the pid has left. */
+static __always_inline struct task_entry *add_entry(__u32 pid, address_t leader, __u64 start_ns,
+						    __u64 anon_bytes)
+{
+	bool is_crowded = controls.task_count >= small_task_capacity;
+	bool is_new = (!is_crowded || anon_bytes >= NOTABLE_BYTES) &&
+		      !bpf_map_update_elem(&tasks, &pid, &empty_entry, BPF_NOEXIST);
+	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
+
+	if (!entry) {
+		controls.tasks_overflowed |= is_crowded;
+		return NULL;
+	}
+	if (is_new) {
+		__sync_fetch_and_add(&controls.task_count, 1);
+	} else {
+		__builtin_memset(entry, 0, sizeof(*entry));
+		bpf_map_delete_elem(&notable, &pid);
+	}
+	entry->pid = pid;
+	entry->start_ns = entry->counted_ns = start_ns;
+	growth_start(&entry->growth, 0, start_ns);
+	entry->task = leader;
+	return entry;
+}
+
 /* Returns 0 if it has made a new entry for the process that `leader` leads. */
 __noinline int track(address_t leader, __u64 anon_bytes)
 {
 	__u32 pid = (__u32)READ(task_struct, leader, tgid);
 	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
 
-	if (READ(task_struct, leader, flags) & PF_KTHREAD)
+	if (READ(task_struct, leader, flags) & PF_KTHREAD ||
+	    (entry && entry->task == leader && entry_is_current(entry)))
 		return -1;
-	if (entry && entry->task == leader && entry_is_current(entry))
-		return -1;
-	if (entry) {
-		__builtin_memset(entry, 0, sizeof(*entry));
-		bpf_map_delete_elem(&notable, &pid);
-	} else if ((controls.task_count >= small_task_capacity && anon_bytes < NOTABLE_BYTES) ||
-		   bpf_map_update_elem(&tasks, &pid, &empty_entry, BPF_NOEXIST)) {
-		controls.tasks_overflowed |= controls.task_count >= small_task_capacity;
-		return -1;
-	} else {
-		__sync_fetch_and_add(&controls.task_count, 1);
-		entry = bpf_map_lookup_elem(&tasks, &pid);
-		if (!entry)
-			return -1;
-	}
-	entry->pid = pid;
-	entry->start_ns = READ(task_struct, leader, start_time);
-	entry->counted_ns = entry->start_ns;
-	growth_start(&entry->growth, 0, entry->start_ns);
-	entry->task = leader;
-	return 0;
+	return add_entry(pid, leader, READ(task_struct, leader, start_time), anon_bytes) ? 0 : -1;
 }
 
-static __always_inline void untrack(__u32 pid)
+static __always_inline void untrack(const struct task_entry *entry)
 {
-	bpf_map_delete_elem(&notable, &pid);
+	__u32 pid = entry->pid;
+
+	if (entry->is_notable)
+		bpf_map_delete_elem(&notable, &pid);
 	if (!bpf_map_delete_elem(&tasks, &pid))
 		__sync_fetch_and_add(&controls.task_count, -1);
 }
 
+static __always_inline __u64 mm_anon_bytes(address_t mm)
+{
+	return mm ? (mm_pages(mm, MM_ANON) + mm_pages(mm, MM_SWAP)) * page_bytes : 0;
+}
+
 static __always_inline __u64 task_anon_bytes(address_t task)
 {
-	address_t mm = READ_ADDRESS(task_struct, task, mm);
-
-	return mm ? (mm_pages(mm, MM_ANON) + mm_pages(mm, MM_SWAP)) * page_bytes : 0;
+	return mm_anon_bytes(READ_ADDRESS(task_struct, task, mm));
 }
 
 static __always_inline __u64 rss_limit_bytes(address_t task)
@@ -276,8 +289,8 @@ static __always_inline void report_if_large(struct task_entry *entry)
 		entry->reported_bytes = bytes;
 }
 
-/* The current process is taking memory. */
-__noinline int sample_current(void)
+/* The current process is taking memory. Returns its weight. */
+__noinline __u64 sample_current(void)
 {
 	address_t task = bpf_get_current_task();
 	__u32 pid = current_pid();
@@ -290,5 +303,6 @@ __noinline int sample_current(void)
 		request_sweep();
 		report_if_large(entry);
 	}
-	return watch_domains_of(task);
+	watch_domains_of(task);
+	return entry ? entry_weight_bytes(entry) : 0;
 }

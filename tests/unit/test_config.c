@@ -269,6 +269,8 @@ static void the_command_line_overrides_the_file(void **state)
 	assert_int_equal(amount_bytes(settings->limit, 10), 5);
 	assert_non_null(getcwd(log, sizeof(log) - 8));
 	assert_string_equal(joined(settings, settings->log_path), strncat(log, "/o #1|", 7));
+	assert_int_equal(config_set(settings, "log", "-", problem()), 0);
+	assert_string_equal(joined(settings, settings->log_path), "-|");
 	assert_int_equal(config_set(settings, "limit", "lots", problem()), -EINVAL);
 	assert_string_equal(cause, "--limit: 'lots' is not a size such as 512M or 1.5 GiB");
 

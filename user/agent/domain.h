@@ -56,6 +56,7 @@ struct domain {
 	uint64_t relieved_ns;
 	uint64_t job_limit_bytes; /* from a job ad; 0 if there is none */
 	uint64_t job_limit_asked_ns;
+	uint64_t job_limit_asked_bytes;
 	struct forecast forecast;
 	struct stall stall;
 

@@ -8,6 +8,8 @@
 #include "policy/workload.h"
 
 #define JOB_AD_FRESH_NS (30 * SECOND_NS)
+/* The hooks notice a move of a 64th of a limit, so this is a move of half the slot's use. */
+#define SLOT_WATCH_FACTOR 32
 #define REMEMBERED_PROCESSES 8
 
 /* What is already on its way out counts as gone, or each look would end one more job. */
@@ -95,10 +97,23 @@ void excess_in_process(uint32_t pid)
 
 bool excess_wants_job_ad(void)
 {
-	uint64_t asked_ns = assessment.domain->job_limit_asked_ns;
+	const struct domain *domain = assessment.domain;
+	uint64_t asked_ns = domain->job_limit_asked_ns;
+	/* A slot is charged before its job has begun, and then there is no ad to find yet. */
+	bool may_have_begun = !domain->job_limit_bytes &&
+			      assessment.gauge.usage_bytes > 2 * domain->job_limit_asked_bytes;
 
-	return (!asked_ns || assessment.now_ns > asked_ns + JOB_AD_FRESH_NS) &&
+	return (!asked_ns || assessment.now_ns > asked_ns + JOB_AD_FRESH_NS || may_have_begun) &&
 	       workload_kind(assessment.path) == WORKLOAD_CONDOR_SLOT;
+}
+
+uint64_t excess_job_watch_bytes(void)
+{
+	if (assessment.domain->job_limit_bytes)
+		return assessment.domain->job_limit_bytes;
+	if (workload_kind(assessment.path) != WORKLOAD_CONDOR_SLOT)
+		return UNLIMITED_BYTES;
+	return SLOT_WATCH_FACTOR * max_u64(assessment.gauge.usage_bytes, MIB);
 }
 
 void excess_ask_job_ad(void)
@@ -109,5 +124,6 @@ void excess_ask_job_ad(void)
 	if (!assessment.decision.job_count || !errand_read_job_ad(job->pid, domain->handle.id))
 		return;
 	domain->job_limit_asked_ns = assessment.now_ns;
+	domain->job_limit_asked_bytes = assessment.gauge.usage_bytes;
 	domain->enforces_job_limit = assess_effects(job).enforce_job_limit == TOGGLE_YES;
 }

@@ -99,8 +99,7 @@ static void plan_next_look(struct domain *domain, bool has_moved)
 								 MILLISECOND_NS));
 	domain->quiet_until_ns = clock_mono_ns() + pause_ns(domain, room_bytes);
 	domain->next_look_ns = is_unsettled ? domain->quiet_until_ns + LEAST_PAUSE_NS : NEVER_NS;
-	domain->declared_bytes =
-		min_u64(declared->limit_bytes, domain->job_limit_bytes ?: UNLIMITED_BYTES);
+	domain->declared_bytes = min_u64(declared->limit_bytes, excess_job_watch_bytes());
 	domain_tell_hooks(domain);
 }
 

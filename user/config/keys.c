@@ -32,7 +32,7 @@ const struct key agent_keys[] = {
 	{ AGENT("node", KIND_LABEL, node), .alias = "hostname" },
 	{ AGENT("site", KIND_LABEL, site) },
 	{ AGENT("group", KIND_LABEL, groups), .repeats = true },
-	{ AGENT("log", KIND_PATH, log_path), .may_be_none = true },
+	{ AGENT("log", KIND_PATH, log_path), .may_be_none = true, .may_be_output = true },
 	{ AGENT("log-size", KIND_SIZE, log_size_bytes), .least = 64 * KIB },
 	{ AGENT("log-keep", KIND_COUNT, log_keep), .most = 100 },
 	{ AGENT("recorder", KIND_PATH, recorder_path), .may_be_none = true },

@@ -38,6 +38,7 @@ struct key {
 	enum key_kind kind;
 	bool repeats;
 	bool may_be_none;
+	bool may_be_output; /* "-" is standard output, not a relative path */
 };
 
 /* Each ends with a nameless key, and has fewer than KEYS_MAX. */

@@ -188,6 +188,8 @@ static int assign_unquoted(const struct assignment *to, const char *typed, void 
 	case KIND_AMOUNT:
 		return assign_amount(to, typed, field);
 	case KIND_PATH:
+		if (to->key->may_be_output && !strcmp(typed, "-"))
+			return store_append(to->settings, field, typed, to->problem);
 		return store_path(to->settings, field, typed, to->file, to->problem);
 	default:
 		return assign_string(to, typed, field);

@@ -17,6 +17,7 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *s);
 #include <oomward.skel.h>
 
 #include "host/file.h"
+#include "loader/requirements.h"
 #include "log/record.h"
 #include "policy/declared.h"
 #include "settings/cgroup_path.h"
@@ -85,7 +86,9 @@ static const char *hook_of(const struct bpf_program *program)
 
 static struct oomward_bpf *load(const struct load_options *options)
 {
-	struct oomward_bpf *programs = oomward_bpf__open();
+	/* Or libbpf looks for absent types in the modules too, which takes CAP_SYS_ADMIN. */
+	LIBBPF_OPTS(bpf_object_open_opts, kernel_only, .btf_custom_path = KERNEL_BTF_PATH);
+	struct oomward_bpf *programs = oomward_bpf__open_opts(&kernel_only);
 	bool wants_fentry = !(options->degraded & 1U << DEGRADED_FENTRY);
 	struct bpf_program *program;
 	int error;

@@ -50,7 +50,7 @@ static bool sees_every_process(void)
 
 static bool has_btf(void)
 {
-	return !access("/sys/kernel/btf/vmlinux", F_OK);
+	return !access(KERNEL_BTF_PATH, F_OK);
 }
 
 static bool may_read_kernel(void)

@@ -4,6 +4,8 @@
 
 #include "base/base.h"
 
+#define KERNEL_BTF_PATH "/sys/kernel/btf/vmlinux"
+
 struct requirement {
 	const char *name;
 	bool (*is_met)(void);
