@@ -85,16 +85,21 @@ boot_name() {
 	boot_names[$name]=1
 }
 
+# A waiter that outlived this run would keep the queue locked.
+lock() {
+	setpriv --pdeathsig KILL flock "$1"
+}
+
 # take_seats FD FD: a guest takes both, or a neighbour would spoil its timing; with --untimed, one.
 take_seats() {
 	local queue
 	exec {queue}>"$CACHE/queue.lock"
-	flock -n "$queue" || { echo "Waiting for other guests to end" >&2 && flock "$queue"; }
+	flock -n "$queue" || { echo "Waiting for other guests to end" >&2 && lock "$queue"; }
 	if [[ $untimed ]]; then
 		until flock -n "$2" || flock -w 0.5 "$1"; do :; done
 	else
-		flock "$1"
-		flock "$2"
+		lock "$1"
+		lock "$2"
 	fi
 	exec {queue}>&-
 }
@@ -121,7 +126,7 @@ boot_run() {
 	boot_stop
 	exec {output}<&- {seat}>&- {other_seat}>&-
 
-	tar -xf "$work/results.img" -C "$dir" --no-same-owner
+	tar -xmf "$work/results.img" -C "$dir" --no-same-owner
 	if ((failed > failed_before)); then
 		tail -n 30 "$dir/console.log" | sed '/terminating on signal/d; s/^/  console: /'
 		echo "  The console, the kernel log and the agent's logs are in $dir"
