@@ -75,7 +75,7 @@ resident() {
 }
 
 others_map_bytes=$(map_bytes)
-systemctl start "${DAEMONS[@]}"
+systemctl start "${DAEMONS[@]}" || fail "$(journalctl -n 20 -u oomward)"
 crowd_in_cgroups crowd 1000 100
 sleep 10
 idle

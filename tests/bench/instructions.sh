@@ -12,6 +12,9 @@
 # cost SUBJECT LOAD LIMIT [OPTION]...
 cost() {
 	cgroup "$2" "max=$3"
+	# Each round starts with none of the file cached, and with the last one's clean-up done.
+	dd if=/var/tmp/holes iflag=nocache count=0 status=none
+	sleep 2
 	# The shell sleeps in wait, and so adds nothing.
 	workload "$2" "cgroup=$CGROUPS/$2" progress=/run/jobs/cost.progress "${@:4}" >/dev/null
 	job_progress cost
