@@ -4,7 +4,10 @@
 
 #include "task.bpf.h"
 
-/* A busy process is measured every few jiffies, and sooner if it grows by an eighth. */
+/*
+ * A busy process is measured every few jiffies; and in between, once it has been charged an eighth
+ * of its size, and again each time that doubles.
+ */
 #define SAMPLE_EVERY_JIFFIES 4
 #define SAMPLE_EVERY_SHARE 8
 #define NEWBORN_CPU_NS MILLISECOND_NS
@@ -35,7 +38,9 @@ int track_existing(struct bpf_iter__task *context)
 		return 0;
 	entry = bpf_map_lookup_elem(&tasks, &pid);
 	if (entry && flags & PF_FORKNOEXEC)
-		inherit(entry, (__u32)READ(task_struct, parent, tgid), READ(task_struct, parent, group_leader, min_flt), min_u64(task_anon_bytes(task), task_anon_bytes(parent)));
+		inherit(entry, (__u32)READ(task_struct, parent, tgid),
+			READ(task_struct, parent, group_leader, min_flt),
+			min_u64(task_anon_bytes(task), task_anon_bytes(parent)));
 	measure(pid, OCCASION_FIRST_SIGHT);
 	return 0;
 }
@@ -115,6 +120,20 @@ int on_rmdir(struct bpf_raw_tracepoint_args *context)
 	return 0;
 }
 
+/* Counts the charge, and returns whether it is time to measure. */
+static __always_inline bool tally_charge(struct tally *tally, __u32 pid, __u64 pages,
+					 bool is_newborn)
+{
+	__u64 period = bpf_jiffies64() / SAMPLE_EVERY_JIFFIES;
+
+	if (tally->pid != pid || tally->period != period)
+		*tally = (struct tally){ .pid = pid,
+					 .period = period,
+					 .due_bytes = is_newborn ? NOTABLE_BYTES : 0 };
+	tally->charged_bytes += (__s64)(pages * page_bytes);
+	return tally->charged_bytes > (__s64)tally->due_bytes;
+}
+
 /*
  * The charge only says when to look: it also counts page cache, which is not growth. The kernel
  * asks for a whole batch, and for less only where that has just failed, as it does at a limit.
@@ -124,30 +143,24 @@ int on_charge(const __u64 *arguments)
 {
 	struct cpu_state *cpu = this_cpu();
 	const struct task_struct *task;
-	__u64 period;
+	__u64 pages = arguments[1];
+	struct tally *tally;
+	bool is_newborn;
 
 	if (!cpu)
 		return 0;
-	if (arguments[1] < CHARGE_BATCH_PAGES) {
-		cpu->unsampled_pages -= (__s64)(CHARGE_BATCH_PAGES - arguments[1]);
+	if (pages < CHARGE_BATCH_PAGES) {
+		cpu->tally.charged_bytes -= (__s64)((CHARGE_BATCH_PAGES - pages) * page_bytes);
 		return 0;
 	}
+	/* Most processes end before they could matter. */
 	task = bpf_get_current_task_btf();
-	period = bpf_jiffies64() / SAMPLE_EVERY_JIFFIES;
-	if (cpu->sampled_pid != (__u32)task->tgid) {
-		/* Most processes end before they could matter. */
-		cpu->sampled_period = task->se.sum_exec_runtime < NEWBORN_CPU_NS ? period : 0;
-		cpu->sampled_pid = (__u32)task->tgid;
-		cpu->due_pages = (__s64)(NOTABLE_BYTES / page_bytes);
-		cpu->unsampled_pages = 0;
-	}
-	cpu->unsampled_pages += (__s64)arguments[1];
-	if (cpu->sampled_period == period && cpu->unsampled_pages <= cpu->due_pages)
-		return 0;
-	cpu->sampled_period = period;
-	/* This charge is still to come. */
-	cpu->unsampled_pages = (__s64)arguments[1];
-	cpu->due_pages = (__s64)(max_u64(sample_current() / SAMPLE_EVERY_SHARE, NOTABLE_BYTES) / page_bytes);
+	is_newborn = task->se.sum_exec_runtime < NEWBORN_CPU_NS;
+	tally = is_newborn ? &cpu->newborn_tally : &cpu->tally;
+	if (tally_charge(tally, (__u32)task->tgid, pages, is_newborn))
+		tally->due_bytes =
+			max_u64(max_u64(sample_current() / SAMPLE_EVERY_SHARE, NOTABLE_BYTES),
+				2 * (__u64)tally->charged_bytes);
 	return 0;
 }
 

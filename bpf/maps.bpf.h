@@ -64,13 +64,18 @@ enum wall_hook {
 	HOOK_COUNT
 };
 
+/* What one process has been charged on a CPU since the period began. */
+struct tally {
+	__u64 pid;
+	__u64 period;
+	__s64 charged_bytes;
+	__u64 due_bytes;
+};
+
 struct cpu_state {
-	__u64 sampled_period;
-	__s64 unsampled_pages;
-	__s64 due_pages;
+	struct tally tally, newborn_tally;
 	address_t signalled_task;
 	address_t signalling_task;
-	__u32 sampled_pid;
 	__u32 copies_in_use[HOOK_COUNT];
 };
 
