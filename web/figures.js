@@ -28,8 +28,8 @@ export function tile(label, value, meaning) {
 export function statisticsTiles(all, hasAgent) {
   const judged = all.anticipated + all.misterminated;
   const foreseeable = all.anticipated + all.unforeseen;
-  const of = (/** @type {number} */ whole) =>
-    `${countText(all.anticipated)} of ${countText(whole)}`;
+  /** @type {(whole: number, noun: string) => string} */
+  const of = (whole, noun) => `${countText(all.anticipated)} of ${counted(whole, noun)}`;
   return h(
     'dl',
     { class: 'tiles' },
@@ -42,11 +42,11 @@ export function statisticsTiles(all, hasAgent) {
     ),
     all.killed + all.lost_race > 0 &&
       tile('Lost races', countText(all.lost_race), 'while enforcing'),
-    judged > 0 && tile('Precision', percentText(all.precision), `${of(judged)} decisions`),
-    foreseeable > 0 && tile('Recall', percentText(all.recall), `${of(foreseeable)} events`),
+    judged > 0 && tile('Precision', percentText(all.precision), of(judged, 'decision')),
+    foreseeable > 0 && tile('Recall', percentText(all.recall), of(foreseeable, 'event')),
     all.anticipated > 0 &&
       tile(
-        'Co-runners saved',
+        'Jobs it would save',
         countText(all.saved_co_runners),
         `the kernel killed ${countText(all.co_runners_killed)}`,
       ),

@@ -12,7 +12,7 @@ const BUSIEST_NODES = 8;
 function anticipationCard(data) {
   const all = data.sites.length > 1 ? [{ ...data, name: 'All' }] : [];
   const rows = [...data.sites, ...all].map((site) => [
-    nameText(site.name),
+    h('span', { class: 'whole' }, nameText(site.name)),
     ...[site.preemptions, site.anticipated, site.saved_co_runners, site.misterminated].map(
       countText,
     ),

@@ -76,6 +76,21 @@ function momentsOf(incident) {
   return moments;
 }
 
+/** A domain at rest has no samples, and a line across that gap would show a slow leak. So each rest
+ * is taken to last until the victim started, or until a climb at the next pace must have begun.
+ * @type {(samples: Sample[], incident: Incident) => Sample[]} */
+function withRests(samples, { time, pid, details }) {
+  const bornAt = time - (details?.jobs.find((job) => job.pid === pid)?.age_ms || Infinity);
+  return samples.flatMap((before, i) => {
+    const [after, next] = samples.slice(i + 1, i + 3);
+    if (!after || after.used <= before.used) return [before];
+    const pace = next ? (next.used - after.used) / (next.time - after.time) : 0;
+    const climbAt = pace > 0 ? after.time - (after.used - before.used) / pace : -Infinity;
+    const end = bornAt > before.time && bornAt < after.time ? bornAt : climbAt;
+    return end > (before.time + after.time) / 2 ? [before, { ...before, time: end }] : [before];
+  });
+}
+
 /** The samples since the domain's previous incident, less most of a flat start.
  * @type {(domain: Domain, incident: Incident) => Sample[]} */
 function samplesBefore({ samples, incidents }, incident) {
@@ -83,7 +98,7 @@ function samplesBefore({ samples, incidents }, incident) {
   const since = previous
     ? countUpTo(samples, previous.time + (previous.kernelMsAfter ?? 0) + 0.01)
     : 0;
-  const found = samples.slice(since, countUpTo(samples, incident.time + 0.01));
+  const found = withRests(samples.slice(since, countUpTo(samples, incident.time + 0.01)), incident);
   if (!found.length) return [];
   const floor = (d3.min(found, ({ used }) => used) ?? 0) + found[0].limit / 50;
   const rise = found.filter(({ used }) => used <= floor).at(-1) ?? found[0];

@@ -179,6 +179,28 @@ async function everyViewOfASparseLog(page, verdict) {
   assert.doesNotMatch(await textOf(page, '#view'), /NaN|undefined|null|Infinity/);
 }
 
+/** An hour at rest, and then a leak of ten seconds. */
+function restReport() {
+  const where = { domain: '/slot', incident: 1, limit_bytes: 1e9, mono_ns: 3700e9 };
+  const sample = (second, bytes) => ({
+    mono_ns: second * 1e9,
+    unreclaimable_bytes: bytes,
+    jobs: [{ pid: 7, comm: 'hog', freed_bytes: bytes }],
+  });
+  const samples = [sample(90, 5e8), sample(3692, 6e8), sample(3696, 8e8), sample(3700, 1e9)];
+  const time = '2026-03-01T12:00:00Z';
+  const records = [
+    { event: 'preempt', ...where, time, victim: { pid: 7, comm: 'hog' } },
+    { event: 'history', ...where, time, samples },
+  ];
+  return makeReport('rest', ['-'], logOf(records));
+}
+
+async function aRestIsNoSlowLeak(page) {
+  await follow(page, page.locator('td a.whole'));
+  assert.match(await textOf(page, '.chart .axis.middle'), /^−1[0-2] s\n/);
+}
+
 const cases = {
   'nodes lie where their groups cross': [fleet, nodesLieWhereTheirGroupsCross],
   'time plays, pauses and goes both ways': [fleet, timeGoesBothWays],
@@ -186,6 +208,7 @@ const cases = {
   'marks fade, and missing details are explained': [fleet, marksFadeAndOldDetailsAreSaidToBeGone],
   'it follows the theme': [fleet, followsTheTheme, { colorScheme: 'dark' }],
   'names stay text': [namesReport(), namesStayText],
+  'a rest before a leak is drawn flat': [restReport(), aRestIsNoSlowLeak],
   'a kernel log without dates': [
     makeReport('dmesg', ['--kernel-log', '-'], '[ 90.5] Out of memory: Killed process 7 (hog)'),
     (page) => everyViewOfASparseLog(page, /killed hog \(7\)\. No agent was watching/),
