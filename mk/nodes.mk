@@ -27,10 +27,10 @@ kubernetes-test: $(CONDA)/kubernetes/conda-meta/history
 	@tools/install-packages jq openssl
 	PATH=$(CONDA)/kubernetes/bin:$$PATH tests/kubernetes/accept
 
-INTEGRATIONS ?= systemd slurm podman htcondor
+INTEGRATIONS ?= systemd slurm podman htcondor a8 job-limits
 
 integration-test: guest-deps
-	$(MAKE) deb-lint image
+	$(MAKE) manual-test deb-lint image
 	tests/guest/run $(INTEGRATIONS)
 
 TEST_PACKAGES += flake8 mypy

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # What `make install` adds to the executables, the .deb, the OCI image and the arm64 build.
 
-.PHONY: install-extras deb deb-lint image arm64
+.PHONY: install-extras manual-test deb deb-lint image arm64
 INSTALL_STEPS += install-extras
 
 MAN_PAGES := $(BUILD)/man
@@ -25,6 +25,10 @@ install-extras: $(MAN_PAGES)/oomward.8
 	install -D -m 644 packaging/systemd/sysusers.conf $(DESTDIR)$(PREFIX)/lib/sysusers.d/oomward.conf
 	install -D -m 644 -t $(DESTDIR)$(UNIT_DIR) packaging/systemd/*.service
 	sed -i 's|@BINDIR@|$(PREFIX)/bin|' $(DESTDIR)$(UNIT_DIR)/oomward*.service
+
+manual-test: $(MAN_PAGES)/oomward.8
+	@tools/install-packages groff-base zsh
+	tests/packaging/manual $(BUILD)/bin/oomward $(MAN_PAGES)
 
 deb:
 	@tools/install-packages $(BUILD_PACKAGES) build-essential debhelper

@@ -11,7 +11,7 @@ _oomward() {
 		if [[ $word == -* ]]; then
 			words="--help $(grep -oE -- '^ +(-., )?--[a-z-]+' <<<"$help" | grep -oE -- '--.*')"
 		elif [[ $previous == --policy ]]; then
-			words='blame lesser-evil size overuse growth kernel'
+			words=$("$1" run --help | sed -nE '/^  --policy /{ s/.*  //; s/,| or//g; p }')
 		elif [[ ${help%%$'\n'*} == *PID* && $help != *"  $previous "[A-Z]* ]]; then
 			words=$(cd /proc && echo [0-9]*)
 		else

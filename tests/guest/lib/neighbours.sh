@@ -16,14 +16,17 @@ job_holds() {
 	job_pid "$1" && counter "/proc/$REPLY/status" VmRSS && ((REPLY / 1024 >= $2))
 }
 
-# Adopts the four payloads of `payload`, and lets the runaway go once the others lie still.
-race_of_payloads() {
-	adopt service small1 small2 runaway
+# race_beside NAME...: adopts these, a service and a runaway, which it lets go once the rest lie still.
+race_beside() {
+	adopt "$@" service runaway
 	wait_until 30 job_holds service 220 || fail "the service never reached its size"
 	stage_changed
 	settle
 	release runaway
 	expect_win runaway
+	# Their supervisor might end the others once it learns of the death.
+	sleep 3
+	expect_dead runaway
 }
 
 # payloads_finish OUTPUT: the bystanders end by themselves, and their pilot sees how each ended.
@@ -71,3 +74,5 @@ chmod +x /usr/local/bin/{payload,pilot}
 # systemd has taken the name from the image, which has that of the machine that built it.
 echo guest >/proc/sys/kernel/hostname
 echo '127.0.0.1 localhost guest' >/etc/hosts
+# The C library resolves no name for these daemons while the only address is 127.0.0.1.
+ip address add 127.0.0.2/8 dev lo

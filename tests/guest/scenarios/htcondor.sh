@@ -53,7 +53,7 @@ expect_event() {
 # pilot_loses_one_payload [cgroups]
 pilot_loses_one_payload() {
 	submit pilot "${1:-}"
-	race_of_payloads
+	race_beside small1 small2
 	expect_field victim kind condor_slot
 	expect_field victim slot slot1_1@guest
 	payloads_finish /home/pilot/output
@@ -83,6 +83,7 @@ schedd_answers() {
 	condor_q -allusers &>/dev/null
 }
 
+trap 'cp -r /var/log/condor .' EXIT
 systemctl start condor
 agent_start
 wait_until 90 schedd_answers

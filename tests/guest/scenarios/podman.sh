@@ -28,9 +28,7 @@ pod_loses_one_container() {
 	contain service "--runtime $1 --pod $pod" flat mib=220
 	contain small "--runtime $1 --pod $pod" flat mib=10
 	contain runaway "--runtime $1 --pod $pod" leak gated=1
-	adopt catatonit service small runaway
-	release runaway
-	expect_win runaway
+	race_beside catatonit small
 	expect_field victim pod "$pod"
 	expect_field victim container "$(podman inspect --format '{{.Id}}' runaway)"
 	expect_field victim runtime podman
@@ -70,6 +68,8 @@ sidecar_serves_metrics() {
 	podman rm --force --time 0 serve >/dev/null
 }
 
+# Its locks would be in /dev/shm, which is emptied between cases.
+printf '%s\n' '[engine]' 'lock_type = "file"' >/etc/containers/containers.conf
 tar -c -C /usr/local/bin workload | podman import --quiet - workload >/dev/null
 agent_start
 check pod-crun pod_loses_one_container crun

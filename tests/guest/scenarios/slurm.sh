@@ -55,7 +55,7 @@ clear_queue() {
 pilot_loses_one_payload() {
 	clear_queue
 	submit /usr/local/bin/pilot
-	race_of_payloads
+	race_beside small1 small2
 	expect_field victim job "$JOB"
 	expect_field victim step batch
 	payloads_finish /home/alice/output
@@ -66,11 +66,12 @@ step_loses_one_task() {
 	clear_queue
 	# shellcheck disable=SC2016 # Each task expands it.
 	submit 'srun --wait=0 sh -c "exec /usr/local/bin/payload \$SLURM_PROCID"; echo "srun $?"'
-	race_of_payloads
+	race_beside small1 small2
 	expect_field victim step 0
 	job_signal TERM service small1 small2
 	expect_state COMPLETED
-	expect_text "$(</home/alice/output)" '^srun: error: guest: task 3: Killed.srun 137$'
+	expect_text "$(</home/alice/output)" 'task 3: Killed.*srun 137$'
+	expect_text "$(grep -c 'clean exit' /home/alice/output)" '^3$'
 }
 
 lone_payload_is_out_of_memory() {
@@ -84,8 +85,6 @@ lone_payload_is_out_of_memory() {
 	expect_state OUT_OF_MEMORY
 }
 
-# Slurm resolves no name on a machine whose only address is 127.0.0.1.
-ip address add 127.0.0.2/8 dev lo
 systemctl start munge slurmctld slurmd
 agent_start
 check pilot pilot_loses_one_payload

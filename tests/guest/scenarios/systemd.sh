@@ -34,7 +34,7 @@ starts_as_a_dry_run() {
 	expect_field dry_run true
 	expect_field degraded '[]'
 	expect_text "$(stat -c '%a %G' /run/oomward/recorder)" '^640 oomward$'
-	systemd-analyze security oomward oomward-serve >security
+	systemd-analyze security oomward oomward-serve >exposure
 }
 
 drops_capabilities() {
@@ -113,13 +113,13 @@ purges() {
 	journalctl --unit 'oomward*' >journal
 	dpkg --purge oomward >/dev/null
 	if pgrep -a oomward; then fail "it still runs"; fi
-	left=$(find /etc /usr/{bin,libexec,share/man} /var/log /run/oomward /sys/fs/bpf \
+	left=$(find /etc /usr /var/log /run/oomward /sys/fs/bpf -xdev \
 		-name '*oomward*' 2>/dev/null || true)
 	[[ -z $left ]] || fail "left behind: $left"
 }
 
 # Every guest starts with `make install`, which must not stand in for the package.
-rm -rf /usr/{bin,libexec,share}/oomward /usr/lib/{systemd/system,sysusers.d}/oomward*
+find /usr -xdev -name '*oomward*' -prune -exec rm -r {} +
 rm -f /usr/sbin/policy-rc.d
 dpkg --install "$DEB" >/dev/null
 service_runs || fail "$(journalctl --unit oomward)"
