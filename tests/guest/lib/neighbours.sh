@@ -5,7 +5,7 @@
 adopt() {
 	local name pid
 	for name; do
-		wait_until 90 pgrep -x "$name" >/dev/null || fail "$name never started"
+		wait_until 60 pgrep -x "$name" >/dev/null || fail "$name never started"
 		pid=$(pgrep -x "$name")
 		echo "$pid $pid" >"$JOBS/$name.round"
 	done
@@ -47,7 +47,8 @@ cat >/usr/local/bin/payload <<'END'
 # payload NUMBER [OPTION]...
 loads=('flat name=service mib=220' 'flat name=small1 mib=10' 'flat name=small2 mib=10'
 	'leak name=runaway gated=1')
-exec /usr/local/bin/workload ${loads[$1]} on-term=1 "${@:2}" >/dev/null
+exec /usr/local/bin/workload ${loads[$1]} on-term=1 "adj=$(</proc/self/oom_score_adj)" "${@:2}" \
+	>/dev/null
 END
 
 cat >/usr/local/bin/pilot <<'END'
@@ -73,6 +74,6 @@ END
 chmod +x /usr/local/bin/{payload,pilot}
 # systemd has taken the name from the image, which has that of the machine that built it.
 echo guest >/proc/sys/kernel/hostname
-echo '127.0.0.1 localhost guest' >/etc/hosts
+echo '127.0.0.1 guest localhost' >/etc/hosts
 # The C library resolves no name for these daemons while the only address is 127.0.0.1.
 ip address add 127.0.0.2/8 dev lo

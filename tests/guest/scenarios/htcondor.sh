@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Debian 13's HTCondor as a pool of one machine. It sets memory.oom.group on every slot.
-# image: condor
+# conda-forge's has the tools but no daemons.
+# image: trixie
 # init: /lib/systemd/systemd
 # timeout: 150
 

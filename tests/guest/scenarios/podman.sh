@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Podman with crun and runc. The agent runs on the host, and then from its own image.
-# image: node
+# image: trixie
 # init: /lib/systemd/systemd
 # file: build/oomward-image.tar
 # timeout: 150
