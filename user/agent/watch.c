@@ -91,7 +91,8 @@ static void plan_next_look(struct domain *domain, bool has_moved)
 				      ? UNLIMITED_BYTES
 				      : minus_u64(declared->limit_bytes, declared->used_bytes);
 	bool is_unsettled = has_moved || assessment.facts.time_left_ms ||
-			    domain->stall.stalled_ns || (is_over && !domain->incident.decided_ns);
+			    domain->stall.stalled_ns || stall_is_possible() ||
+			    (is_over && !domain->incident.decided_ns);
 
 	if (has_moved)
 		room_bytes = min_u64(room_bytes, max_u64(gentle_room_bytes(),
@@ -99,6 +100,8 @@ static void plan_next_look(struct domain *domain, bool has_moved)
 								 MILLISECOND_NS));
 	domain->quiet_until_ns = clock_mono_ns() + pause_ns(domain, room_bytes);
 	domain->next_look_ns = is_unsettled ? domain->quiet_until_ns + LEAST_PAUSE_NS : NEVER_NS;
+	if (stall_is_possible())
+		domain->quiet_until_ns = domain->noticed_ns + PAUSE_NS;
 	domain->declared_bytes = min_u64(declared->limit_bytes, excess_job_watch_bytes());
 	domain_tell_hooks(domain);
 }
@@ -143,13 +146,18 @@ static void hear_notice(const struct message *message)
 		return;
 	domain = assessment.domain;
 	domain->noticed_ns = message->mono_ns;
-	if (message->notice.cpu_count <= domain->cpu_count) {
+	if (message->notice.cpu_count > domain->cpu_count) {
+		/* A margin depends on it. */
+		domain->cpu_count = message->notice.cpu_count;
+		watch_look(message->domain);
+	} else if (stall_is_possible() && domain->next_look_ns != NEVER_NS) {
+		/* Whoever sends a notice is running, so only looks by the clock see fairly who
+		 * waits. */
+		domain->quiet_until_ns = domain->noticed_ns + PAUSE_NS;
+		domain_tell_hooks(domain);
+	} else {
 		look(domain);
-		return;
 	}
-	/* A margin depends on it. */
-	domain->cpu_count = message->notice.cpu_count;
-	watch_look(message->domain);
 }
 
 void watch_hear(const struct message *message)

@@ -28,7 +28,9 @@ no_allocation_in() {
 	"$@"
 	: >"$TRACING/set_event"
 
-	calls=$(grep -oP ' sys_\K\w+(?=\()' "$TRACING/trace" | sort -u)
+	# Option 1 is WNOHANG.
+	calls=$(grep -vP 'sys_wait4\(.*options: (0x)?1,' "$TRACING/trace" |
+		grep -oP ' sys_\K\w+(?=\()' | sort -u)
 	expect_text "$calls" pidfd_send_signal
 	for call in $calls; do
 		[[ $call =~ $HARMLESS ]] || fail "the guard thread called $call"

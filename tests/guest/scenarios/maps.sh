@@ -21,15 +21,27 @@ just_grown() {
 	expect_near rss_bytes $((100 * MIB)) $((5 * MIB))
 }
 
+has_major_faults() {
+	process_stat "$1" && ((STAT[12] > 0))
+}
+
+is_stopped() {
+	process_stat "$1" && [[ ${STAT[3]} == T ]]
+}
+
 refreshed() {
+	local pid
 	dd if=/dev/zero of=/var/tmp/uncached bs=8M count=1 oflag=direct status=none
-	start known box reread path=/var/tmp/uncached mib=8 ms=100000
+	start known box reread path=/var/tmp/uncached mib=8 ms=100
+	job_pid known
+	pid=$REPLY
+	echo 4M >"$CGROUPS/box/memory.reclaim"
+	wait_until 5 has_major_faults "$pid" || fail "the process had no major fault to count"
+	job_signal STOP known
+	wait_until 5 is_stopped "$pid"
 	oomward status >/dev/null
 	entry_read known
-	job_pid known
-	process_stat "$REPLY"
-	counter "/proc/$REPLY/status" VmRSS
-	((STAT[12] > 0)) || fail "the process had no major fault to count"
+	counter "/proc/$pid/status" VmRSS
 	expect_near rss_bytes $((REPLY * 1024)) "$MIB"
 	expect_near min_faults "${STAT[10]}" 0
 	expect_near maj_faults "${STAT[12]}" 0
