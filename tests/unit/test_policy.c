@@ -126,6 +126,23 @@ static void a_build_is_blamed_as_one(void **state)
 	assert_int_equal(stage.decision.jobs[0].unit, UNIT_SWARM);
 }
 
+static void children_born_at_once_are_blamed_as_one(void **state)
+{
+	struct process_facts *parent;
+
+	(void)state;
+	stage_begin("/box", 80 * MIB);
+	stage_process("service", "/box", 40 * MIB);
+	stage_grow(stage_process("newcomer", "/box", 6 * MIB), 6 * MIB, 10 * MILLISECOND_NS,
+		   150 * MILLISECOND_NS);
+	parent = stage_process("parent", "/box", MIB);
+	for (uint64_t i = 0; i < 8; i++)
+		stage_adopt(parent, stage_grow(stage_process("child", "/box", 4 * MIB), 4 * MIB,
+					       10 * MILLISECOND_NS, i * MILLISECOND_NS));
+	assert_kills("", "child");
+	assert_int_equal(stage.decision.jobs[0].processes, 8);
+}
+
 static void a_group_kill_above_the_domain_does_not_count(void **state)
 {
 	(void)state;
@@ -184,6 +201,7 @@ int main(void)
 		cmocka_unit_test(a_lone_job_is_left_to_the_kernel_but_not_on_the_machine),
 		cmocka_unit_test(no_second_victim_while_the_first_frees_its_memory),
 		cmocka_unit_test(a_build_is_blamed_as_one),
+		cmocka_unit_test(children_born_at_once_are_blamed_as_one),
 		cmocka_unit_test(a_group_kill_above_the_domain_does_not_count),
 		cmocka_unit_test(a_payload_is_its_tree_under_the_pilot),
 		cmocka_unit_test(only_root_or_the_domains_owner_can_exempt_a_cgroup),

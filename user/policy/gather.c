@@ -206,12 +206,29 @@ static void add_job(const struct shortage *shortage, struct decision *decision,
 	}
 }
 
+/* Born all at once, they are all still growing, and none is more to blame than the others. */
+static bool grow_together(const struct shortage *shortage, const struct members *kin)
+{
+	const struct process_facts *process;
+	uint64_t sum_bytes = 0, most_bytes = 0;
+
+	FOR_EACH_MEMBER(process, shortage->snapshot, kin) {
+		uint64_t bytes = own_growth_bytes(shortage, process);
+
+		if (bytes < process->freed_bytes / 2)
+			continue;
+		sum_bytes = plus_u64(sum_bytes, bytes);
+		most_bytes = max_u64(most_bytes, bytes);
+	}
+	return sum_bytes / 2 > plus_u64(most_bytes, NOTABLE_BYTES);
+}
+
 /* Kin are a swarm only while their births, and not some of them alone, fill the domain. */
 static void add_kin(const struct shortage *shortage, struct decision *decision, struct members *kin)
 {
 	size_t count = kin->count;
 
-	if (birth_growth_bytes(shortage, kin) >
+	if (grow_together(shortage, kin) || birth_growth_bytes(shortage, kin) >
 	    plus_u64(summed_growth_bytes(shortage, kin), NOTABLE_BYTES)) {
 		add_job(shortage, decision, kin, UNIT_SWARM);
 		return;
