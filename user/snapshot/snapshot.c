@@ -79,7 +79,9 @@ bool gauge_is_squeezed(const struct gauge *gauge)
 	uint64_t ceiling = gauge_ceiling_bytes(gauge);
 	uint64_t room = gauge->is_machine ? gauge->high_watermark_room_bytes
 					  : minus_u64(ceiling, gauge->usage_bytes);
+	/* What kswapd keeps free is no more use to the caches than what jobs hold. */
+	uint64_t left = gauge->is_machine ? room + gauge->cache_bytes + gauge->slab_bytes
+					  : minus_u64(ceiling, gauge_unreclaimable_bytes(gauge));
 
-	return room <= ceiling / 32 && minus_u64(ceiling, gauge_unreclaimable_bytes(gauge)) <=
-					       min_u64(ceiling / 10, 256 * MIB + ceiling / 100);
+	return room <= ceiling / 32 && left <= min_u64(ceiling / 10, 256 * MIB + ceiling / 100);
 }
