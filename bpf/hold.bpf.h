@@ -10,6 +10,8 @@
 #define HOLD_ROUND_NS (10 * MILLISECOND_NS)
 #define HOLD_BUDGET_NS (200 * MILLISECOND_NS)   /* for one attempt to get memory */
 #define AGENT_SILENCE_NS (400 * MILLISECOND_NS) /* after this, nobody is held at all */
+/* While a victim frees its memory, the end of a hold could only cost a second one its life. */
+#define FREEING_PATIENCE 8
 #define HOLD_MAX_SPINS (1 << 23)
 
 /* The largest request for which the kernel would kill. */
@@ -42,18 +44,18 @@ __noinline int has_room(address_t cgroup, __u32 flags)
 						: gauge.room_bytes) > controls.machine_slack_bytes;
 }
 
-__noinline int agent_wants_this_cpu(void)
+static __always_inline bool waits_for_this_cpu(address_t thread)
 {
-	__u32 cpu = bpf_get_smp_processor_id();
+	return thread && READ(task_struct, thread, on_rq) &&
+	       READ(task_struct, thread, thread_info.cpu) == bpf_get_smp_processor_id();
+}
 
-	for (int i = 0; i < AGENT_MAX_THREADS; i++) {
-		address_t thread = controls.agent_threads[i];
-
-		if (thread && READ(task_struct, thread, on_rq) &&
-		    READ(task_struct, thread, thread_info.cpu) == cpu)
+__noinline int agent_wants_this_cpu(address_t freeing_thread)
+{
+	for (int i = 0; i < AGENT_MAX_THREADS; i++)
+		if (waits_for_this_cpu(controls.agent_threads[i]))
 			return true;
-	}
-	return false;
+	return waits_for_this_cpu(freeing_thread);
 }
 
 static __always_inline __u64 current_thread_flags(void)
@@ -90,16 +92,20 @@ static __always_inline bool is_agent_silent(__u64 now_ns)
 static long spin(__u64 index, struct hold *hold)
 {
 	__u64 now_ns = bpf_ktime_get_ns();
-
+	bool is_freeing = now_ns < hold->domain->freeing_until_ns;
 	/* Time spent preempted, or with the whole virtual CPU stopped, was not spent holding. */
-	hold->struggle->held_ns += min_u64(minus_u64(now_ns, hold->last_spin_ns), MILLISECOND_NS);
+	__u64 step_ns = min_u64(minus_u64(now_ns, hold->last_spin_ns), MILLISECOND_NS);
+
+	hold->struggle->held_ns += step_ns;
+	hold->struggle->spent_ns += is_freeing ? step_ns / FREEING_PATIENCE : step_ns;
 	hold->last_spin_ns = now_ns;
-	if (hold->struggle->held_ns >= HOLD_BUDGET_NS || is_agent_silent(now_ns)) {
+	if (hold->struggle->spent_ns >= HOLD_BUDGET_NS || is_agent_silent(now_ns)) {
 		__sync_fetch_and_add(&controls.hold_timeouts, 1);
 		return 1;
 	}
 	if (now_ns < hold->domain->stand_aside_until_ns || is_dying(bpf_get_current_task()) ||
-	    has_room(hold->struggle->domain.address, hold->flags) || agent_wants_this_cpu())
+	    has_room(hold->struggle->domain.address, hold->flags) ||
+	    agent_wants_this_cpu(is_freeing ? hold->domain->freeing_thread : 0))
 		return 1;
 	raise_alarm(hold, now_ns);
 	/* Any new flag stands in for need-resched, whose bit differs by kernel and architecture. */
@@ -138,7 +144,7 @@ __noinline int hold_at_wall(__u32 flags)
 	hold.domain = domain_entry(hold.struggle->domain);
 	held_before_ns = hold.struggle->held_ns;
 	if (!hold.domain || now_ns < hold.domain->stand_aside_until_ns ||
-	    held_before_ns >= HOLD_BUDGET_NS || is_agent_silent(now_ns))
+	    hold.struggle->spent_ns >= HOLD_BUDGET_NS || is_agent_silent(now_ns))
 		return 0;
 	if (!hold.struggle->wall_ns) {
 		hold.struggle->wall_ns = now_ns;

@@ -204,7 +204,8 @@ int on_shmem_removed(const __u64 *arguments)
 	struct task_entry *entry = owner ? bpf_map_lookup_elem(&tasks, owner) : NULL;
 	bool is_to_the_end = last == ~0ULL;
 
-	if (entry)
+	/* A dying process keeps its last size: this is only the start of the freeing. */
+	if (entry && !is_dying(entry->task))
 		entry->shmem_bytes = minus_u64(
 			entry->shmem_bytes, is_to_the_end ? minus_u64(held_bytes, start)
 							  : min_u64(held_bytes, last - start + 1));

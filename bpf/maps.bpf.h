@@ -36,6 +36,8 @@ struct domain_entry {
 	__u64 quiet_until_ns;
 	__u64 stand_aside_until_ns;
 	__u64 next_alarm_ns;
+	__u64 freeing_until_ns; /* the agent renews it while memory is on its way */
+	address_t freeing_thread;
 };
 
 MAP(domains, BPF_MAP_TYPE_LRU_HASH, __u64, struct domain_entry, 1);
@@ -47,6 +49,7 @@ struct struggle {
 	__u64 last_round_ns;
 	__u64 wall_ns;
 	__u64 held_ns;
+	__u64 spent_ns; /* of its budget */
 	__u64 oom_id;
 	__u32 fruitless_rounds;
 	__u32 padding;

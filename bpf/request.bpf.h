@@ -6,6 +6,7 @@
 
 #define ENOENT 2
 #define EINVAL 22
+#define FREEING_TRUSTED_NS (50 * MILLISECOND_NS)
 #define SWEEP_STEP_BYTES (64 * KIB)
 
 /* The verifier refuses a call that the compiler has merged with one for another map. */
@@ -142,9 +143,13 @@ static __always_inline int sweep(struct desk *desk)
 static __always_inline int answer(const struct request *request)
 {
 	struct domain_entry *entry = bpf_map_lookup_elem(&domains, &request->domain.id);
+	struct task_entry *victim = bpf_map_lookup_elem(&tasks, &request->pid);
 
 	if (!entry)
 		return -ENOENT;
+	entry->freeing_until_ns =
+		request->next_alarm_ns ? request->next_alarm_ns + FREEING_TRUSTED_NS : 0;
+	entry->freeing_thread = victim ? last_thread(victim->task) : 0;
 	entry->stand_aside_until_ns = request->stand_aside_until_ns;
 	entry->next_alarm_ns = request->next_alarm_ns;
 	entry->quiet_until_ns = request->quiet_until_ns;

@@ -175,17 +175,23 @@ static __always_inline __u64 own_shmem_bytes(const struct task_entry *entry)
 	return entry->shmem_bytes;
 }
 
+/* Shared memory goes last of all, when nothing of the process but its thread is left. */
 static __always_inline void describe_exit(struct process_facts *facts, struct task_entry *entry)
 {
+	address_t thread = last_thread(entry->task);
+	bool is_runnable = READ(task_struct, thread, on_rq);
 	__u64 now_ns = bpf_ktime_get_ns();
 
-	entry->dying_ns = entry->dying_ns ?: now_ns;
-	facts->flags |=
-		PROCESS_DYING | (now_ns > entry->dying_ns + STUCK_AFTER_NS ? PROCESS_STUCK : 0);
+	if (is_runnable || !entry->exit_progress_ns)
+		entry->exit_progress_ns = now_ns;
+	facts->flags |= PROCESS_DYING |
+			(now_ns > entry->exit_progress_ns + STUCK_AFTER_NS ? PROCESS_STUCK : 0);
+	facts->living_tid = (__u32)READ(task_struct, thread, pid);
+	facts->freed_bytes = max_u64(facts->freed_bytes, entry->growth.level_bytes);
 	/* Asleep and not yet exiting: its counters are true, and may show that it was reaped. */
-	if (READ_ADDRESS(task_struct, entry->task, mm) && !READ(task_struct, entry->task, on_rq) &&
-	    READ(task_struct, entry->task, signal, nr_threads) == 1)
-		facts->freed_bytes = task_anon_bytes(entry->task);
+	if (!is_runnable && thread == entry->task && READ_ADDRESS(task_struct, thread, mm))
+		facts->freed_bytes = minus_u64(
+			facts->freed_bytes, minus_u64(entry->anon_bytes, task_anon_bytes(thread)));
 }
 
 static __always_inline __u32 task_process_group(address_t task)

@@ -32,6 +32,13 @@ static __always_inline bool has_finished_exiting(address_t task)
 	       READ(task_struct, task, signal, nr_threads) <= 1;
 }
 
+/* Threads leave the list as they end, so of a dying process this is the one that tears it down. */
+static __always_inline address_t last_thread(address_t task)
+{
+	return READ_ADDRESS(task_struct, task, signal, thread_head.prev) -
+	       OFFSET(task_struct, thread_node);
+}
+
 /* The address outlives the task if the hook that frees it was skipped. */
 static __always_inline bool entry_is_current(const struct task_entry *entry)
 {

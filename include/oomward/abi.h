@@ -30,11 +30,11 @@ struct task_entry {
 	__u64 shmem_mapping; /* the last such file */
 	__u64 cpu_ns;
 	__u64 read_bytes;
-	__u64 read_ns;       /* when it last read from a disk */
-	__u64 faulted_in_ns; /* when it last took a major fault */
-	__u64 counted_ns;    /* when the faults were summed */
-	__u64 dying_ns;
-	__u64 reported_bytes; /* its size at the last MESSAGE_LARGE_PROCESS */
+	__u64 read_ns;          /* when it last read from a disk */
+	__u64 faulted_in_ns;    /* when it last took a major fault */
+	__u64 counted_ns;       /* when the faults were summed */
+	__u64 exit_progress_ns; /* when it was last seen dying and not asleep */
+	__u64 reported_bytes;   /* its size at the last MESSAGE_LARGE_PROCESS */
 
 	/* Set from fork to exec, while it shares pages with its parent. */
 	__u64 inherited_bytes;
@@ -146,7 +146,7 @@ struct controls {
 
 enum process_flag {
 	PROCESS_DYING = 1 << 0,   /* freed_bytes is then what is still to come */
-	PROCESS_STUCK = 1 << 1,   /* dying for more than a second */
+	PROCESS_STUCK = 1 << 1,   /* dying, and asleep for more than a second */
 	PROCESS_STALLED = 1 << 2, /* waiting for pages that it had before */
 	PROCESS_SWAPPED = 1 << 3,
 	PROCESS_IN_PID_NAMESPACE = 1 << 4,
@@ -235,7 +235,7 @@ struct request {
 	__u32 process_group; /* if set: only its members */
 
 	__u64 stand_aside_until_ns;
-	__u64 next_alarm_ns;
+	__u64 next_alarm_ns; /* if set, memory is on its way; from `pid`, if that is real-time */
 	__u64 quiet_until_ns;
 	__u64 declared_bytes;
 };

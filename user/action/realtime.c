@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "base/thread.h"
 
@@ -23,6 +24,17 @@ bool realtime_enlist(struct kernel *kernel, int priority)
 	if (!pthread_setschedparam(pthread_self(), SCHED_FIFO | SCHED_RESET_ON_FORK, &parameters))
 		return true;
 	setpriority(PRIO_PROCESS, (id_t)gettid(), BEST_NICE);
+	return false;
+}
+
+/* musl's sched_setscheduler() only ever fails. */
+bool realtime_lend(uint32_t tid)
+{
+	struct sched_param parameters = { .sched_priority = PRIORITY_REAPER };
+
+	if (!syscall(SYS_sched_setscheduler, tid, SCHED_FIFO | SCHED_RESET_ON_FORK, &parameters))
+		return true;
+	setpriority(PRIO_PROCESS, tid, BEST_NICE);
 	return false;
 }
 

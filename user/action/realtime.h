@@ -18,6 +18,9 @@ bool realtime_enlist(struct kernel *kernel, int priority);
 int realtime_start_thread(struct kernel *kernel, const char *name, size_t stack_bytes, int priority,
 			  void *(*run)(void *));
 
+/* Gives a reaper's priority to a thread that will never return to its program. */
+bool realtime_lend(uint32_t tid);
+
 /*
  * Keeps them all on the caller's CPU until realtime_scatter(). A hold that has to make way may
  * not get another chance, so only one CPU's should ever have to.

@@ -64,6 +64,7 @@ void domain_tell_hooks(const struct domain *domain)
 	kernel_request(&agent.kernel, &(struct request){
 					      .operation = OPERATION_ANSWER,
 					      .domain = domain->handle,
+					      .pid = domain->hurried_pid,
 					      .stand_aside_until_ns = domain->stand_aside_until_ns,
 					      .next_alarm_ns = domain->next_alarm_ns,
 					      .quiet_until_ns = domain->quiet_until_ns,

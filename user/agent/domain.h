@@ -63,6 +63,7 @@ struct domain {
 	/* What the hooks were last told. */
 	uint64_t stand_aside_until_ns;
 	uint64_t next_alarm_ns;
+	uint32_t hurried_pid;
 	uint64_t quiet_until_ns;
 	uint64_t declared_bytes;
 };

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "action/realtime.h"
 #include "action/reaper.h"
 #include "action/signal.h"
 #include "agent/grace.h"
@@ -117,16 +118,25 @@ static const struct job *choose_victim(const struct decision *decision)
 	return decision->jobs;
 }
 
+/* Page tables and shared memory are freed by the victim alone, which may be starved of CPU. */
+static void hurry(struct domain *domain, const struct process_facts *dying)
+{
+	if (!reaper_is_busy(dying->pid))
+		signal_process(&agent.kernel, dying, 0, assessment.snapshot->holds_caller);
+	if (survey_finds(&agent.kernel, dying->pid, dying->start_ns) &&
+	    realtime_lend(dying->living_tid))
+		domain->hurried_pid = dying->pid;
+}
+
 /* Returns whether memory is on its way. */
-static bool act(const struct domain *domain)
+static bool act(struct domain *domain)
 {
 	const struct decision *decision = &assessment.decision;
 
 	switch (decision->verdict) {
 	case VERDICT_WAIT:
-		if (!agent.settings->dry_run && !reaper_is_busy(decision->dying->pid))
-			signal_process(&agent.kernel, decision->dying, 0,
-				       assessment.snapshot->holds_caller);
+		if (!agent.settings->dry_run)
+			hurry(domain, decision->dying);
 		return true;
 	case VERDICT_KILL:
 		strike_kill(choose_victim(decision), domain->wall_ns);
@@ -143,7 +153,7 @@ static void answer(struct domain *domain, uint64_t alarm_ns)
 				       ? 0
 				       : ration_next_ns(&domain->walls, RATION_CREDIT_NS);
 
-	domain->next_alarm_ns = 0;
+	domain->next_alarm_ns = domain->hurried_pid = 0;
 	if (assessment.now_ns > alarm_ns + STALE_ALARM_NS || !is_at_wall(domain, &assessment.gauge))
 		return;
 	if (assessment.now_ns < rationed_ns) {

@@ -10,5 +10,23 @@ slow_teardown() {
 	expect_win victim
 }
 
+# No reaper can free these, and the victim has little CPU of its own to do it with.
+unreapable() {
+	cgroup box max=200M
+	keep service box/service flat mib=100 as=huge
+	keep neighbour box/neighbour churn mib=16
+	settle
+	start victim box/victim leak "as=$1" gated=1
+	job_pid victim
+	chrt --idle --pid 0 "$REPLY"
+	release victim
+	expect_win victim
+	sleep 0.5
+	expect_win victim
+}
+
 agent_start
 check one-kill slow_teardown
+for kind in memfd tables; do
+	check "$kind" unreapable "$kind"
+done

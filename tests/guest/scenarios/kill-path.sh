@@ -5,7 +5,7 @@
 
 TRACING=/sys/kernel/tracing
 HARMLESS='^(ppoll|nanosleep|clock_nanosleep|clock_gettime|getcpu|sysinfo|bpf|pidfd_open|'
-HARMLESS+='pidfd_send_signal|sched_[gs]etaffinity|futex|kill|close)$'
+HARMLESS+='pidfd_send_signal|sched_[gs]etaffinity|sched_setscheduler|futex|kill|close)$'
 
 faults_of_agent() {
 	process_stat "$agent/task/$agent"
