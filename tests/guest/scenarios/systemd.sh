@@ -38,8 +38,8 @@ starts_as_a_dry_run() {
 }
 
 drops_capabilities() {
-	# DAC_OVERRIDE, KILL, SETGID, SETUID, IPC_LOCK, SYS_PTRACE, SYS_NICE and BPF.
-	local allowed=$((1 << 1 | 1 << 5 | 1 << 6 | 1 << 7 | 1 << 14 | 1 << 19 | 1 << 23 | 1 << 39))
+	# DAC_OVERRIDE, KILL, SETGID, SETUID, IPC_LOCK, SYS_PTRACE and SYS_NICE.
+	local allowed=$((1 << 1 | 1 << 5 | 1 << 6 | 1 << 7 | 1 << 14 | 1 << 19 | 1 << 23))
 	local task set mask
 	service_runs
 	for task in "/proc/$REPLY/task/"*; do
@@ -59,6 +59,19 @@ reloads_into_killing() {
 	expect_record reload '"dry_run":false'
 	wait_until 10 service_runs
 	((REPLY == pid)) || fail "the agent was restarted"
+}
+
+leaves_its_traces() {
+	cgroup traced max=200M
+	start service traced/service flat mib=50
+	start traced traced/leaker leak
+	expect_win traced
+	wait_until 5 kernel_log_has_kill || fail "the kernel's log has no kill"
+	getfattr --absolute-names -n user.oomd_kill "$CGROUPS/traced/leaker" >/dev/null
+}
+
+kernel_log_has_kill() {
+	[[ $(dmesg) == *'oomward: killed traced'* ]]
 }
 
 reads_a_users_job_ad() {
@@ -131,6 +144,7 @@ check reload reloads_into_killing
 for kind in "${RUNAWAYS[@]}"; do
 	check "a1-$kind" race_in_slot "$kind"
 done
+check traces leaves_its_traces
 check job-ad reads_a_users_job_ad
 check sigkill comes_back KILL
 check watchdog comes_back STOP
