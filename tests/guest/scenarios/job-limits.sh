@@ -71,7 +71,7 @@ all_are_listed() {
 	ulimit -m $((150 * 1024))
 	_CONDOR_JOB_AD=/tmp/job.ad start job outer/inner flat mib=10 "uid=$USER_ID"
 	job_pid job
-	expect_text "$(oomward limits "$REPLY")" \
+	expect_text "$(oomward limits "$REPLY" | tee listed)" \
 		'first +100.*PeriodicRemove.*RLIMIT_RSS.*high on /outer/inner.*max on /outer.*MemTotal.*swap'
 }
 
