@@ -40,7 +40,9 @@ class Samples:
 def read_peers(folder: Path) -> Samples:
     """MemAvailable is an estimate, so the machine is full where the kernel alone kills."""
     samples = Samples.read(folder)
-    full_kib = samples.where(subject="kernel", domain="machine").median("unused_kib")
-    for row in samples.where(domain="machine").rows:
-        row["unused_kib"] = str(max(float(row["unused_kib"]) - full_kib, 0))
+    for kind in samples.distinct("kind"):
+        races = samples.where(domain="machine", kind=kind)
+        full_kib = races.where(subject="kernel").median("unused_kib")
+        for row in races.rows:
+            row["unused_kib"] = str(max(float(row["unused_kib"]) - full_kib, 0))
     return samples

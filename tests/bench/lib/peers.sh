@@ -48,6 +48,7 @@ peer_start() {
 	systemctl start "${1%-tuned}"
 	# nohang is Python, and takes seconds to start here.
 	sleep 5
+	[[ $1 != systemd-oomd* ]] || oomctl >"$1.watched"
 }
 
 peer_is_running() {

@@ -2,13 +2,21 @@
 # The calendar clock jumps by years, in a race and in a grace period. Neither changes.
 # boot: own
 
+YEARS=4
+
 # clock_jump YEARS
 clock_jump() {
 	date -s "$1 years" >/dev/null
 }
 
+# The supervisor times rounds by the calendar, so each one ends in the present and is never ahead.
+clock_prepare() {
+	if (($1 > 0)); then clock_jump "-$1"; else trap 'clock_jump +$YEARS' EXIT; fi
+}
+
 # race_across_jump YEARS
 race_across_jump() {
+	clock_prepare "$1"
 	stage_slot
 	runaway slow slot/runaway slot
 	clock_jump "$1"
@@ -21,6 +29,7 @@ race_across_jump() {
 # grace_across_jump YEARS
 grace_across_jump() {
 	local term_ns
+	clock_prepare "$1"
 	declare_limit 50M 3s
 	start victim box leak mib=70 on-term=ignore
 	expect_record preempt
@@ -34,7 +43,7 @@ grace_across_jump() {
 }
 
 agent_start
-check race-forward race_across_jump +3
-check race-back race_across_jump -3
-check grace-forward grace_across_jump +3
-check grace-back grace_across_jump -3
+check race-forward race_across_jump +$YEARS
+check race-back race_across_jump -$YEARS
+check grace-forward grace_across_jump +$YEARS
+check grace-back grace_across_jump -$YEARS

@@ -23,6 +23,8 @@ overflowing() {
 	win_in "$1" fast box/runaway
 }
 
+# The kernel's own bound is a little under the map's.
+echo 100000 >/proc/sys/kernel/threads-max
 agent_start
 check slot overflowing box 45M
 check machine overflowing / max
