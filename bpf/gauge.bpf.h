@@ -210,10 +210,21 @@ __noinline int add_zone(address_t zone, struct gauge *gauge)
 	return 0;
 }
 
+/* 0 past the last. Zones of one node stand together. */
+static __always_inline address_t listed_zone(__u64 index)
+{
+	return read_word(controls.node_data + OFFSET(pglist_data, node_zonelists) +
+			 (__u32)index * (__u64)bpf_core_type_size(struct zoneref));
+}
+
+static __always_inline __u64 node_bytes(address_t node, __u64 item)
+{
+	return not_negative(READ_ELEMENT(pglist_data, node, vm_stat, item)) * page_bytes;
+}
+
 static long add_next_zone(__u64 index, struct zone_walk *walk)
 {
-	address_t zone = read_word(controls.node_data + OFFSET(pglist_data, node_zonelists) +
-				   (__u32)index * (__u64)bpf_core_type_size(struct zoneref));
+	address_t zone = listed_zone(index);
 	address_t node = READ_ADDRESS(zone, zone, zone_pgdat);
 
 	if (!zone)
@@ -221,9 +232,7 @@ static long add_next_zone(__u64 index, struct zone_walk *walk)
 	add_zone(zone, walk->gauge);
 	if (node != walk->last_node)
 		walk->gauge->slab_bytes +=
-			page_bytes *
-			not_negative(READ_ELEMENT(pglist_data, node, vm_stat,
-						  ENUM(node_stat_item, NR_SLAB_RECLAIMABLE_B)));
+			node_bytes(node, ENUM(node_stat_item, NR_SLAB_RECLAIMABLE_B));
 	walk->last_node = node;
 	return 0;
 }
@@ -238,4 +247,29 @@ __noinline int gauge_machine(struct gauge *gauge)
 	bpf_loop(MAX_LISTED_ZONES, add_next_zone, &walk, 0);
 	gauge->usage_bytes = minus_u64(gauge->limit_bytes, gauge->room_bytes);
 	return 0;
+}
+
+struct refault_walk {
+	address_t last_node;
+	__u64 bytes;
+};
+
+static long add_next_refaults(__u64 index, struct refault_walk *walk)
+{
+	address_t node = READ_ADDRESS(zone, listed_zone(index), zone_pgdat);
+
+	if (node && node != walk->last_node)
+		walk->bytes += node_bytes(node, ENUM(node_stat_item, WORKINGSET_REFAULT_ANON)) +
+			       node_bytes(node, ENUM(node_stat_item, WORKINGSET_REFAULT_FILE));
+	walk->last_node = node;
+	return !node;
+}
+
+/* A cgroup's own count is behind a table that BTF does not describe. */
+__noinline __u64 machine_refault_bytes(void)
+{
+	struct refault_walk walk = { 0 };
+
+	bpf_loop(MAX_LISTED_ZONES, add_next_refaults, &walk, 0);
+	return walk.bytes;
 }

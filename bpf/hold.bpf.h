@@ -12,16 +12,18 @@
 #define AGENT_SILENCE_NS (400 * MILLISECOND_NS) /* after this, nobody is held at all */
 /* While a victim frees its memory, the end of a hold could only cost a second one its life. */
 #define FREEING_PATIENCE 8
+#define GRACE_PERIOD_NS (30 * MILLISECOND_NS)
 #define HOLD_MAX_SPINS (1 << 23)
 
 /* The largest request for which the kernel would kill. */
 #define MEMCG_ROOM_BYTES (page_bytes << COSTLY_ORDER)
 
 enum hold_flag {
-	/* The kernel will not come back to a hook, so only the agent's need for the CPU ends it. */
+	/* The kernel will soon kill, so only the agent's need for the CPU ends it. */
 	HOLD_LAST_CHANCE = 1 << 0,
 	HOLD_LAST_ROUNDS = 1 << 1, /* see message.wall */
 	HOLD_FOR_HIGH_WATERMARK = 1 << 2,
+	HOLD_HAS_NEXT_ROUND = 1 << 3,
 };
 
 struct hold {
@@ -108,6 +110,10 @@ static long spin(__u64 index, struct hold *hold)
 	    agent_wants_this_cpu(is_freeing ? hold->domain->freeing_thread : 0))
 		return 1;
 	raise_alarm(hold, now_ns);
+	/* A grace period cannot end while this program runs. */
+	if (is_freeing && hold->flags & HOLD_HAS_NEXT_ROUND && hold->domain->awaits_grace_period &&
+	    now_ns >= hold->round_ends_ns + GRACE_PERIOD_NS)
+		return 1;
 	/* Any new flag stands in for need-resched, whose bit differs by kernel and architecture. */
 	return !(hold->flags & HOLD_LAST_CHANCE) &&
 	       (now_ns >= hold->round_ends_ns || current_thread_flags() & ~hold->thread_flags);

@@ -38,6 +38,7 @@ struct domain_entry {
 	__u64 next_alarm_ns;
 	__u64 freeing_until_ns; /* the agent renews it while memory is on its way */
 	address_t freeing_thread;
+	__u64 awaits_grace_period;
 };
 
 MAP(domains, BPF_MAP_TYPE_LRU_HASH, __u64, struct domain_entry, 1);

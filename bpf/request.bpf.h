@@ -62,6 +62,7 @@ __noinline int open_snapshot(int with_gauge)
 	memcg = cgroup_memcg(cgroup);
 	if (!with_gauge)
 		return 0;
+	desk->snapshot.refault_bytes = machine_refault_bytes();
 	if (desk->request.domain.id == MACHINE_ID)
 		return gauge_machine(&desk->snapshot.gauge);
 	desk->snapshot.holds_caller = (__u32)is_in_cgroup(bpf_get_current_task(), cgroup);
@@ -150,6 +151,7 @@ static __always_inline int answer(const struct request *request)
 	entry->freeing_until_ns =
 		request->next_alarm_ns ? request->next_alarm_ns + FREEING_TRUSTED_NS : 0;
 	entry->freeing_thread = victim ? last_thread(victim->task) : 0;
+	entry->awaits_grace_period = request->awaits_grace_period;
 	entry->stand_aside_until_ns = request->stand_aside_until_ns;
 	entry->next_alarm_ns = request->next_alarm_ns;
 	entry->quiet_until_ns = request->quiet_until_ns;

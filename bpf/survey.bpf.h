@@ -237,6 +237,7 @@ static __always_inline void describe_process(struct process_facts *facts, struct
 	facts->parent_index = NO_INDEX;
 	facts->start_ns = entry->start_ns;
 	facts->cpu_ns = entry->cpu_ns;
+	facts->read_bytes = entry->read_bytes;
 	facts->freed_bytes =
 		minus_u64(entry->private_bytes, children.shared_bytes) + own_shmem_bytes(entry);
 	facts->shared_bytes = children.shared_bytes;

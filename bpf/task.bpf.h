@@ -7,6 +7,8 @@
 /* Summing every thread's faults is left to sweeps when it would slow the process itself. */
 #define MAX_THREADS_IN_HOOK 16
 #define MAX_THREADS 4096
+#define STEADY_FAULTS_NS (50 * MILLISECOND_NS)
+#define KERNEL_BOUND_JIFFIES 4
 #define RECENT_DISK_WAIT_NS (2 * SECOND_NS)
 
 enum occasion {
@@ -55,8 +57,10 @@ struct thread_walk {
 	__u64 cpu_ns;
 	__u64 read_bytes;
 	__u32 tid;
-	__u32 is_waiting;
-	__u32 is_in_memory_stall;
+	__u32 user_time;
+	bool is_runnable;
+	bool is_waiting;
+	bool is_in_memory_stall;
 };
 
 static long add_next_thread(__u64 index, struct thread_walk *walk)
@@ -75,6 +79,8 @@ static long add_next_thread(__u64 index, struct thread_walk *walk)
 	walk->maj_faults += READ(task_struct, thread, maj_flt);
 	walk->cpu_ns += READ(task_struct, thread, se.sum_exec_runtime);
 	walk->read_bytes += task_read_bytes(thread);
+	walk->user_time += (__u32)READ(task_struct, thread, utime);
+	walk->is_runnable |= !!READ(task_struct, thread, on_rq);
 	walk->is_in_memory_stall |= uses_psi && task_in_memory_stall(thread);
 	walk->is_waiting |= READ(task_struct, thread, in_iowait) ||
 			    READ_ADDRESS(task_struct, thread, reclaim_state);
@@ -94,6 +100,7 @@ __noinline address_t count_threads(__u32 pid, __u64 now_ns)
 {
 	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
 	struct thread_walk walk = { 0 };
+	__u32 jiffy = (__u32)bpf_jiffies64();
 	address_t signal;
 
 	if (!entry)
@@ -113,6 +120,12 @@ __noinline address_t count_threads(__u32 pid, __u64 now_ns)
 		entry->faulted_in_ns = now_ns;
 	if (walk.read_bytes > entry->read_bytes)
 		entry->read_ns = now_ns;
+	if (walk.user_time != entry->user_time)
+		entry->user_jiffy = jiffy;
+	entry->user_time = walk.user_time;
+	/* On a fast disk, thrashing waits little: the time goes in the kernel's own work. */
+	walk.is_waiting |= walk.is_runnable && jiffy - entry->user_jiffy > KERNEL_BOUND_JIFFIES &&
+			   now_ns < entry->faulted_in_ns + STEADY_FAULTS_NS;
 	/* Only PSI can tell a read() of evicted pages from a first one. */
 	entry->is_stalled =
 		((walk.is_waiting || walk.is_in_memory_stall) &&

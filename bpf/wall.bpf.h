@@ -8,6 +8,7 @@
 #define ROUNDS_WITH_NOTHING_LEFT 6
 #define ROUNDS_WITH_SOMETHING_LEFT 14
 #define ROUNDS_TO_LAST_CHANCE 15
+#define ROUNDS_TO_KILL 18
 #define STRUGGLE_EXPIRY_NS (2 * SECOND_NS)
 
 static const struct struggle no_struggle;
@@ -73,7 +74,8 @@ __noinline int end_memcg_round(__u64 reclaimed_pages)
 	rounds = go_on_struggling(READ_ADDRESS(mem_cgroup, memcg, css.cgroup), 1);
 	if (rounds >= ROUNDS_WITH_SOMETHING_LEFT)
 		return hold_at_wall(HOLD_LAST_ROUNDS |
-				    (rounds >= ROUNDS_TO_LAST_CHANCE ? HOLD_LAST_CHANCE : 0));
+				    (rounds >= ROUNDS_TO_LAST_CHANCE ? HOLD_LAST_CHANCE : 0) |
+				    (rounds < ROUNDS_TO_KILL ? HOLD_HAS_NEXT_ROUND : 0));
 	if (rounds >= ROUNDS_WITH_NOTHING_LEFT && memcg_has_nothing_left(memcg))
 		return hold_at_wall(0);
 	return 0;

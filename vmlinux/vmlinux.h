@@ -15,7 +15,9 @@ enum cgroup_subsys_id {
 	memory_cgrp_id
 };
 enum node_stat_item {
-	NR_SLAB_RECLAIMABLE_B
+	NR_SLAB_RECLAIMABLE_B,
+	WORKINGSET_REFAULT_ANON,
+	WORKINGSET_REFAULT_FILE
 };
 enum pageflags {
 	PG_head
@@ -224,6 +226,7 @@ struct task_struct {
 	struct list_head thread_node;
 	struct completion *vfork_done;
 	void *worker_private;
+	__u64 utime;
 	__u64 start_time;
 	unsigned long min_flt;
 	unsigned long maj_flt;

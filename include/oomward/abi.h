@@ -33,6 +33,8 @@ struct task_entry {
 	__u64 read_ns;          /* when it last read from a disk */
 	__u64 faulted_in_ns;    /* when it last took a major fault */
 	__u64 counted_ns;       /* when the faults were summed */
+	__u32 user_time;        /* its low bits; they only tell whether it has moved */
+	__u32 user_jiffy;       /* when it last did */
 	__u64 exit_progress_ns; /* when it was last seen dying and not asleep */
 	__u64 reported_bytes;   /* its size at the last MESSAGE_LARGE_PROCESS */
 
@@ -169,6 +171,7 @@ struct process_facts {
 	__u16 padding[3];
 	__u64 start_ns;
 	__u64 cpu_ns;
+	__u64 read_bytes;
 	__u64 freed_bytes;
 	__u64 shared_bytes; /* freed only with its parent or its children */
 	__u64 kernel_size_bytes;
@@ -195,6 +198,7 @@ struct cgroup_facts {
 struct snapshot {
 	__u64 mono_ns;
 	struct gauge gauge;
+	__u64 refault_bytes; /* evicted and read back, on the whole machine since boot */
 	__u32 domain_index;
 	__u32 process_count;
 	__u32 cgroup_count;
@@ -235,7 +239,8 @@ struct request {
 	__u32 process_group; /* if set: only its members */
 
 	__u64 stand_aside_until_ns;
-	__u64 next_alarm_ns; /* if set, memory is on its way; from `pid`, if that is real-time */
+	__u64 next_alarm_ns; /* if set, memory is on its way; holds make way for `pid` */
+	__u64 awaits_grace_period;
 	__u64 quiet_until_ns;
 	__u64 declared_bytes;
 };

@@ -72,6 +72,23 @@ void load_reread(void)
 	}
 }
 
+/* Reads a mapped file once, from end to end. */
+void load_scan(void)
+{
+	uint64_t bytes = bytes_of(options.mib);
+	const volatile char *start =
+		mmap(NULL, bytes, PROT_READ, MAP_SHARED, file_open(O_RDONLY), 0);
+
+	if (start == MAP_FAILED)
+		die("mmap");
+	process_ready();
+	for (uint64_t offset = 0; offset < bytes; offset += PAGE_BYTES) {
+		(void)start[offset];
+		progress_set(offset + PAGE_BYTES, 0);
+	}
+	process_rest();
+}
+
 /* Looks up `count` long names that do not exist; the kernel caches each answer. */
 void load_dentries(void)
 {

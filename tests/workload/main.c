@@ -12,13 +12,14 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } loads[] = {
-	{ "flat", load_flat },         { "leak", load_leak },       { "churn", load_churn },
-	{ "thrash", load_thrash },     { "reserve", load_reserve }, { "fragment", load_fragment },
-	{ "robson", load_robson },     { "spawn", load_spawn },     { "share", load_share },
-	{ "cow", load_cow },           { "zombie", load_zombie },   { "server", load_server },
-	{ "stream", load_stream },     { "seek", load_seek },       { "reread", load_reread },
-	{ "dentries", load_dentries }, { "tick", load_tick },       { "cross", load_cross },
-	{ "faults", load_faults },     { "forks", load_forks },     { "reads", load_reads },
+	{ "flat", load_flat },     { "leak", load_leak },         { "churn", load_churn },
+	{ "thrash", load_thrash }, { "reserve", load_reserve },   { "fragment", load_fragment },
+	{ "robson", load_robson }, { "spawn", load_spawn },       { "share", load_share },
+	{ "cow", load_cow },       { "zombie", load_zombie },     { "server", load_server },
+	{ "stream", load_stream }, { "seek", load_seek },         { "reread", load_reread },
+	{ "scan", load_scan },     { "dentries", load_dentries }, { "tick", load_tick },
+	{ "cross", load_cross },   { "faults", load_faults },     { "forks", load_forks },
+	{ "reads", load_reads },
 };
 
 static const struct {

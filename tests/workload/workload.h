@@ -79,6 +79,7 @@ void load_server(void);
 void load_stream(void);
 void load_seek(void);
 void load_reread(void);
+void load_scan(void);
 void load_dentries(void);
 
 /* measure.c */

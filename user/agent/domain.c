@@ -65,6 +65,7 @@ void domain_tell_hooks(const struct domain *domain)
 					      .operation = OPERATION_ANSWER,
 					      .domain = domain->handle,
 					      .pid = domain->hurried_pid,
+					      .awaits_grace_period = domain->awaits_grace_period,
 					      .stand_aside_until_ns = domain->stand_aside_until_ns,
 					      .next_alarm_ns = domain->next_alarm_ns,
 					      .quiet_until_ns = domain->quiet_until_ns,

@@ -28,6 +28,16 @@ struct stall {
 	uint64_t began_ns;
 	uint64_t looked_ns;
 	uint64_t stalled_ns;
+	/* The first to suffer, and the counts at that time. */
+	uint32_t reader_pid;
+	uint64_t read_bytes;
+	uint64_t refault_bytes;
+};
+
+/* The last victim's memory is back once the other jobs and the cache hold `repaid_bytes`. */
+struct debt {
+	uint64_t repaid_bytes;
+	uint64_t written_off_ns;
 };
 
 struct domain {
@@ -36,6 +46,7 @@ struct domain {
 	struct incident incident;
 	struct respawn_loop loop;
 	struct ration walls;
+	struct debt debt;
 
 	/* The latest alarm, while it waits to be served. */
 	uint64_t alarm_ns;
@@ -64,6 +75,7 @@ struct domain {
 	uint64_t stand_aside_until_ns;
 	uint64_t next_alarm_ns;
 	uint32_t hurried_pid;
+	bool awaits_grace_period;
 	uint64_t quiet_until_ns;
 	uint64_t declared_bytes;
 };

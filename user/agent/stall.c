@@ -22,6 +22,26 @@ bool stall_is_possible(void)
 	       gauge_is_squeezed(&assessment.gauge);
 }
 
+static struct stall begin(const struct process_facts *sufferer)
+{
+	return (struct stall){ .began_ns = assessment.now_ns,
+			       .stalled_ns = 1,
+			       .reader_pid = sufferer ? sufferer->pid : 0,
+			       .read_bytes = sufferer ? sufferer->read_bytes : 0,
+			       .refault_bytes = assessment.snapshot->refault_bytes };
+}
+
+/* A first pass over a mapped file waits for the disk just as much, and no kill would speed it. */
+static bool reads_fresh_data(const struct stall *stall, const struct process_facts *sufferer)
+{
+	const struct snapshot *snapshot = assessment.snapshot;
+	const struct process_facts *reader = snapshot_find(snapshot, stall->reader_pid);
+	uint64_t read_bytes = reader ? minus_u64(reader->read_bytes, stall->read_bytes) : 0;
+
+	return sufferer && !(sufferer->flags & PROCESS_SWAPPED) &&
+	       minus_u64(snapshot->refault_bytes, stall->refault_bytes) <= read_bytes / 2;
+}
+
 bool stall_note(bool jobs_are_assessed)
 {
 	struct stall *stall = &assessment.domain->stall;
@@ -36,8 +56,10 @@ bool stall_note(bool jobs_are_assessed)
 	/* Reading a working set back from swap takes a while, and ends by itself. */
 	if (sufferer && sufferer->flags & PROCESS_SWAPPED)
 		step_ns = step_ns * 2 / 3;
-	if (is_stalled && !stall->began_ns)
-		*stall = (struct stall){ .began_ns = assessment.now_ns, .stalled_ns = 1 };
+	if (is_stalled &&
+	    (!stall->began_ns || (stall->stalled_ns >= agent.settings->stall_time_ns / 2 &&
+				  !is_throttled() && reads_fresh_data(stall, sufferer))))
+		*stall = begin(sufferer);
 	else if (is_stalled)
 		stall->stalled_ns =
 			min_u64(stall->stalled_ns + step_ns, 2 * agent.settings->stall_time_ns);

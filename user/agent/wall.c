@@ -16,6 +16,7 @@
 #define STAND_ASIDE_NS SECOND_NS
 /* An alarm would take the CPU from the reaper. */
 #define FREEING_QUIET_NS (20 * MILLISECOND_NS)
+#define DEBT_PATIENCE_NS (500 * MILLISECOND_NS)
 #define FOLLOW_UP_NS (100 * MILLISECOND_NS)
 
 /* One cgroup may have a fifth of the agent's time, after a burst of two seconds. */
@@ -128,23 +129,45 @@ static void hurry(struct domain *domain, const struct process_facts *dying)
 		domain->hurried_pid = dying->pid;
 }
 
+static uint64_t accounted_bytes(const struct job *except)
+{
+	return policy_held_bytes(&assessment.decision, except) + assessment.gauge.cache_bytes;
+}
+
+static void strike(struct domain *domain)
+{
+	const struct job *victim = choose_victim(&assessment.decision);
+
+	if (!agent.settings->dry_run)
+		domain->debt = (struct debt){ accounted_bytes(victim) + victim->freed_bytes / 2,
+					      assessment.now_ns + DEBT_PATIENCE_NS };
+	strike_kill(victim, domain->wall_ns);
+}
+
 /* Returns whether memory is on its way. */
 static bool act(struct domain *domain)
 {
 	const struct decision *decision = &assessment.decision;
+	bool is_owed = assessment.now_ns < domain->debt.written_off_ns &&
+		       accounted_bytes(NULL) < domain->debt.repaid_bytes;
 
-	switch (decision->verdict) {
-	case VERDICT_WAIT:
+	if (decision->verdict == VERDICT_WAIT) {
+		if (is_owed)
+			domain->debt.written_off_ns = assessment.now_ns + DEBT_PATIENCE_NS;
 		if (!agent.settings->dry_run)
 			hurry(domain, decision->dying);
 		return true;
-	case VERDICT_KILL:
-		strike_kill(choose_victim(decision), domain->wall_ns);
-		return !agent.settings->dry_run;
-	default:
+	}
+	/* The victim has gone, but most kernels free its page tables only after a grace period. */
+	domain->awaits_grace_period = is_owed;
+	if (is_owed)
+		return true;
+	if (decision->verdict != VERDICT_KILL) {
 		strike_nobody(decision->reason);
 		return false;
 	}
+	strike(domain);
+	return !agent.settings->dry_run;
 }
 
 static void answer(struct domain *domain, uint64_t alarm_ns)
@@ -154,6 +177,7 @@ static void answer(struct domain *domain, uint64_t alarm_ns)
 				       : ration_next_ns(&domain->walls, RATION_CREDIT_NS);
 
 	domain->next_alarm_ns = domain->hurried_pid = 0;
+	domain->awaits_grace_period = false;
 	if (assessment.now_ns > alarm_ns + STALE_ALARM_NS || !is_at_wall(domain, &assessment.gauge))
 		return;
 	if (assessment.now_ns < rationed_ns) {
@@ -162,6 +186,8 @@ static void answer(struct domain *domain, uint64_t alarm_ns)
 	}
 	assessment.facts.limit_bytes =
 		min_u64(assessment.gauge.limit_bytes, assessment.machine_bytes);
+	/* Reclaim has just shown it, whatever the estimate says. */
+	assessment.facts.unreclaimable_bytes = assessment.gauge.usage_bytes;
 	assess_victim(TRIGGER_WALL, domain->held_pid);
 	if (survey_regauge(&agent.kernel) || !is_at_wall(domain, &assessment.snapshot->gauge))
 		return;

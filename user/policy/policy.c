@@ -153,6 +153,17 @@ static uint64_t summed_bytes(const struct decision *decision, bool only_protecte
 	return bytes;
 }
 
+uint64_t policy_held_bytes(const struct decision *decision, const struct job *except)
+{
+	uint64_t bytes = 0;
+
+	for (const struct job *job = decision->jobs; job < decision->jobs + decision->job_count;
+	     job++)
+		if (job != except)
+			bytes = plus_u64(bytes, max_u64(job->freed_bytes, job->growth_bytes));
+	return bytes;
+}
+
 static const char *name_holder(const struct snapshot *snapshot, const struct decision *decision)
 {
 	const struct gauge *gauge = &snapshot->gauge;

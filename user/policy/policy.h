@@ -54,6 +54,9 @@ void policy_decide(const struct shortage *shortage, struct decision *decision);
 /* The least that a kill must free to be worth making. */
 uint64_t policy_worth_bytes(uint64_t limit_bytes);
 
+/* What all jobs but one hold, or have lately put in tmpfs. */
+uint64_t policy_held_bytes(const struct decision *decision, const struct job *except);
+
 /* What the rules set for the job's largest process. */
 struct effects policy_job_effects(const struct settings *settings, const struct decision *decision,
 				  const struct job *job);
