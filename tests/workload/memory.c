@@ -50,6 +50,9 @@ static void open_private(void)
 static void open_huge(void)
 {
 	open_private();
+	/* PREEMPT_RT has none. */
+	if (access("/sys/kernel/mm/transparent_hugepage", F_OK) < 0)
+		return;
 	arena += -(uintptr_t)arena % HUGE_PAGE_BYTES;
 	if (madvise(arena, ARENA_BYTES - HUGE_PAGE_BYTES, MADV_HUGEPAGE) < 0)
 		die("madvise");
