@@ -12,7 +12,8 @@
 #define AGENT_SILENCE_NS (400 * MILLISECOND_NS) /* after this, nobody is held at all */
 /* While a victim frees its memory, the end of a hold could only cost a second one its life. */
 #define FREEING_PATIENCE 8
-#define GRACE_PERIOD_NS (30 * MILLISECOND_NS)
+/* RCU notices a moment outside this program only once it has been kept waiting for 100 ms. */
+#define GRACE_PERIOD_NS (150 * MILLISECOND_NS)
 #define HOLD_MAX_SPINS (1 << 23)
 
 /* The largest request for which the kernel would kill. */

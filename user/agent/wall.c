@@ -16,7 +16,7 @@
 #define STAND_ASIDE_NS SECOND_NS
 /* An alarm would take the CPU from the reaper. */
 #define FREEING_QUIET_NS (20 * MILLISECOND_NS)
-#define DEBT_PATIENCE_NS (500 * MILLISECOND_NS)
+#define DEBT_PATIENCE_NS (750 * MILLISECOND_NS)
 #define FOLLOW_UP_NS (100 * MILLISECOND_NS)
 
 /* One cgroup may have a fifth of the agent's time, after a burst of two seconds. */
