@@ -82,6 +82,8 @@ bool gauge_is_squeezed(const struct gauge *gauge)
 	/* What kswapd keeps free is no more use to the caches than what jobs hold. */
 	uint64_t left = gauge->is_machine ? room + gauge->cache_bytes + gauge->slab_bytes
 					  : minus_u64(ceiling, gauge_unreclaimable_bytes(gauge));
+	/* The machine's cache also holds every program's code. */
+	uint64_t least = ceiling / (gauge->is_machine ? 7 : 10);
 
-	return room <= ceiling / 32 && left <= min_u64(ceiling / 10, 256 * MIB + ceiling / 100);
+	return room <= ceiling / 32 && left <= min_u64(least, 256 * MIB + ceiling / 100);
 }
