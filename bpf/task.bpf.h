@@ -131,6 +131,7 @@ __noinline address_t count_threads(__u32 pid, __u64 now_ns)
 		((walk.is_waiting || walk.is_in_memory_stall) &&
 		 now_ns < entry->faulted_in_ns + RECENT_DISK_WAIT_NS) ||
 		(walk.is_in_memory_stall && now_ns < entry->read_ns + RECENT_DISK_WAIT_NS);
+	entry->is_runnable = walk.is_runnable;
 	entry->min_faults = walk.min_faults;
 	entry->maj_faults = walk.maj_faults;
 	entry->living_tid = walk.tid;

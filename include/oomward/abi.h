@@ -50,7 +50,7 @@ struct task_entry {
 	__u8 is_notable;
 	__u8 has_moved; /* since the last sweep */
 	__u8 is_stalled;
-	__u8 padding;
+	__u8 is_runnable;
 	__u32 living_tid;
 };
 
@@ -153,6 +153,7 @@ enum process_flag {
 	PROCESS_SWAPPED = 1 << 3,
 	PROCESS_IN_PID_NAMESPACE = 1 << 4,
 	PROCESS_NAMESPACE_INIT = 1 << 5,
+	PROCESS_RUNNABLE = 1 << 6,
 };
 
 struct process_facts {

@@ -53,9 +53,9 @@ bool stall_note(bool jobs_are_assessed)
 		sufferer = policy_stalled_process(&assessment.shortage, &assessment.decision);
 		is_stalled = sufferer || is_throttled();
 	}
-	/* Reading a working set back from swap takes a while, and ends by itself. */
+	/* Reading a working set back from swap ends by itself, and soon if the device keeps up. */
 	if (sufferer && sufferer->flags & PROCESS_SWAPPED)
-		step_ns = step_ns * 2 / 3;
+		step_ns = sufferer->flags & PROCESS_RUNNABLE ? step_ns / 6 : step_ns * 2 / 3;
 	if (is_stalled &&
 	    (!stall->began_ns || (stall->stalled_ns >= agent.settings->stall_time_ns / 2 &&
 				  !is_throttled() && reads_fresh_data(stall, sufferer))))
