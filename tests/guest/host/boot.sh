@@ -48,6 +48,7 @@ qemu_describe() {
 		-kernel "$kernel/vmlinuz" -append "$(xargs <<<"$KERNEL_ARGS $(setting "$1" append)")"
 		-chardev "file,id=console,path=$2/console.log,append=on"
 		-serial chardev:console -serial stdio "${extra[@]}")
+	[[ $(setting "$1" kernel) != rt ]] || qemu+=(-initrd "$(initrd_get "$kernel")/initrd.img")
 	qemu_add_disk root "$(image_get "$(setting "$1" image)")/root.img" snapshot=on
 	qemu_add_disk modules "$kernel/modules.img" snapshot=on
 	qemu_add_disk payload "$work/payload.tar"

@@ -83,6 +83,29 @@ kernel_get() {
 	cache_get "kernel-$1" "$(declare -f kernel_build kernel_download)" kernel_build "$1"
 }
 
+# initrd_build KERNEL_FOLDER
+initrd_build() {
+	local module
+	apt-get download busybox-static
+	dpkg-deb -x busybox-static*.deb busybox
+	mkdir -p tree/lib/modules root/{dev,root,modules}
+	debugfs -R 'rdump / tree/lib/modules' "$1/modules.img"
+	modprobe -d tree -S "$(basename tree/lib/modules/[0-9]*)" --show-depends -a nvme crc32c_generic ext4 |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
+		cp "$module" root/modules/
+		echo "${module##*/}"
+	done >root/modules/order
+	find busybox -type f -path '*/bin/busybox' -exec cp {} root/ \;
+	install "$GUEST/images/initrd-init" root/init
+	(cd root && find . | ./busybox cpio -o -H newc) >../initrd.img
+}
+
+# initrd_get KERNEL_FOLDER: prints a folder that holds initrd.img. Only the cloud kernels have NVMe
+# and ext4 built in.
+initrd_get() {
+	cache_get initrd "$1$(declare -f initrd_build; cat "$GUEST/images/initrd-init")" initrd_build "$1"
+}
+
 image_packages() {
 	sed 's/#.*//' "$GUEST/images/base.packages" "$GUEST/images/$1.packages" | xargs -n 1 | sort -u
 }
