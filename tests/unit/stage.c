@@ -111,6 +111,7 @@ const struct decision *stage_decide_with(const struct settings *settings)
 					  .settings = settings,
 					  .trigger = TRIGGER_WALL,
 					  .limit_bytes = stage.snapshot.gauge.limit_bytes,
+					  .swarm_group = stage.swarm_group,
 					  .agent_pid = STAGE_AGENT_PID },
 		      &stage.decision);
 	return &stage.decision;

@@ -11,6 +11,7 @@ struct stage {
 	struct snapshot snapshot;
 	struct clues clues;
 	struct decision decision;
+	uint32_t swarm_group;
 };
 
 extern struct stage stage;

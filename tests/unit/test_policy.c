@@ -143,6 +143,22 @@ static void children_born_at_once_are_blamed_as_one(void **state)
 	assert_int_equal(stage.decision.jobs[0].processes, 8);
 }
 
+static void a_thinned_swarm_is_still_one(void **state)
+{
+	struct process_facts *parent;
+
+	(void)state;
+	stage_begin("/box", 100 * MIB);
+	stage_process("service", "/box", 35 * MIB);
+	parent = stage_process("parent", "/box", MIB);
+	for (uint64_t i = 0; i < 20; i++)
+		stage_adopt(parent, stage_grow(stage_process("child", "/box", 3 * MIB), 3 * MIB,
+					       10 * MILLISECOND_NS, SECOND_NS));
+	assert_kills("", "service");
+	stage.swarm_group = parent->process_group;
+	assert_kills("", "child");
+}
+
 static void a_group_kill_above_the_domain_does_not_count(void **state)
 {
 	(void)state;
@@ -202,6 +218,7 @@ int main(void)
 		cmocka_unit_test(no_second_victim_while_the_first_frees_its_memory),
 		cmocka_unit_test(a_build_is_blamed_as_one),
 		cmocka_unit_test(children_born_at_once_are_blamed_as_one),
+		cmocka_unit_test(a_thinned_swarm_is_still_one),
 		cmocka_unit_test(a_group_kill_above_the_domain_does_not_count),
 		cmocka_unit_test(a_payload_is_its_tree_under_the_pilot),
 		cmocka_unit_test(only_root_or_the_domains_owner_can_exempt_a_cgroup),

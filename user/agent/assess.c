@@ -8,6 +8,7 @@
 
 /* Swap slots that the CPUs have cached still count as free. */
 #define SWAP_SLACK_BYTES (4 * MIB)
+#define SWARM_REMEMBERED_NS (10 * SECOND_NS)
 
 struct assessment assessment;
 static struct clues clues;
@@ -48,6 +49,9 @@ static void begin(struct domain *domain, uint64_t machine_bytes)
 		.clues = &clues,
 		.settings = agent.settings,
 		.agent_pid = agent.pid,
+		.swarm_group = assessment.now_ns < domain->swarm_thinned_ns + SWARM_REMEMBERED_NS
+				       ? domain->swarm_group
+				       : 0,
 		.has_declared_limit = assessment.declared.limit_bytes != UNLIMITED_BYTES,
 	};
 }

@@ -47,6 +47,8 @@ struct domain {
 	struct respawn_loop loop;
 	struct ration walls;
 	struct debt debt;
+	uint64_t swarm_thinned_ns;
+	uint32_t swarm_group;
 
 	/* The latest alarm, while it waits to be served. */
 	uint64_t alarm_ns;

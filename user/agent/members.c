@@ -28,6 +28,8 @@ static uint64_t thin_swarm(const struct job *job, int signal)
 	struct standing *standings = assessment.decision.standings;
 	uint64_t first_ns = 0, freed_bytes = 0;
 
+	assessment.domain->swarm_group = assess_head(job)->process_group;
+	assessment.domain->swarm_thinned_ns = assessment.now_ns;
 	while (freed_bytes < policy_worth_bytes(assessment.shortage.limit_bytes)) {
 		const struct process_facts *largest = NULL;
 

@@ -224,12 +224,24 @@ static bool grow_together(const struct shortage *shortage, const struct members 
 }
 
 /* Kin are a swarm only while their births, and not some of them alone, fill the domain. */
+static bool is_swarm(const struct shortage *shortage, const struct members *kin)
+{
+	const struct process_facts *first = &shortage->snapshot->processes[kin->indices[0]];
+
+	/* Thinning it leaves gaps in its births. */
+	if (kin->count >= SWARM_MIN_PROCESSES && first->process_group == shortage->swarm_group &&
+	    shortage->swarm_group)
+		return true;
+	return grow_together(shortage, kin) ||
+	       birth_growth_bytes(shortage, kin) >
+		       plus_u64(summed_growth_bytes(shortage, kin), NOTABLE_BYTES);
+}
+
 static void add_kin(const struct shortage *shortage, struct decision *decision, struct members *kin)
 {
 	size_t count = kin->count;
 
-	if (grow_together(shortage, kin) || birth_growth_bytes(shortage, kin) >
-	    plus_u64(summed_growth_bytes(shortage, kin), NOTABLE_BYTES)) {
+	if (is_swarm(shortage, kin)) {
 		add_job(shortage, decision, kin, UNIT_SWARM);
 		return;
 	}

@@ -18,6 +18,7 @@ struct shortage {
 	uint64_t limit_bytes; /* the kernel's, or a declared one */
 	uint64_t began_ns;    /* growth is judged as of then; 0 for the snapshot's own time */
 	uint32_t agent_pid;
+	uint32_t swarm_group; /* a process group that was lately thinned as a swarm, or 0 */
 	bool has_declared_limit;
 };
 

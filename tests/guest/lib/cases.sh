@@ -76,6 +76,7 @@ round_begin() {
 round_report() {
 	echo "  in $SCENARIO:$CASE, round $ROUND"
 	with_agent || return 0
+	oomward events --dump >"$OUT/recorder-$CASE-$ROUND.jsonl" 2>&1 || true
 	agent_said | tail -n 12 | cut -c -240 | sed 's/^/  agent: /'
 }
 
