@@ -130,6 +130,8 @@ mix_run() {
 	if [[ $3 == slot ]]; then
 		cgroup "$domain" "max=${limit_mib}M"
 	else
+		# A kernel that has killed the whole mix, and still waits for its memory, would panic.
+		keep spare / flat mib=16 adj=-900
 		room_mib / && limit_mib=$REPLY
 	fi
 	left_kib=$((limit_mib * 1024))
@@ -188,7 +190,7 @@ mixes_run() {
 			$((last < last_slot ? last : last_slot)) "$1" slot
 	done
 	lanes_wait
-	ballast ballast 128
+	ballast ballast 144
 	mixes_from $((first > last_slot ? first : last_slot + 1)) 1 "$last" "$1" machine
-	stop ballast
+	stop ballast spare
 }

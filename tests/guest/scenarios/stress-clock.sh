@@ -11,7 +11,7 @@ clock_jump() {
 
 # The supervisor times rounds by the calendar, so each one ends in the present and is never ahead.
 clock_prepare() {
-	if (($1 > 0)); then clock_jump "-$1"; else trap 'clock_jump +$YEARS' EXIT; fi
+	if (($1 > 0)); then clock_jump $((-$1)); else trap 'clock_jump +$YEARS' EXIT; fi
 }
 
 # race_across_jump YEARS
