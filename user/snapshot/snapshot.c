@@ -85,5 +85,7 @@ bool gauge_is_squeezed(const struct gauge *gauge)
 	/* The machine's cache also holds every program's code. */
 	uint64_t least = ceiling / (gauge->is_machine ? 7 : 10);
 
-	return room <= ceiling / 32 && left <= min_u64(least, 256 * MIB + ceiling / 100);
+	/* Finished writes to swap free memory in bursts, which the reads take long to fill. */
+	return (room <= ceiling / 32 || gauge->may_swap) &&
+	       left <= min_u64(least, 256 * MIB + ceiling / 100);
 }
