@@ -9,7 +9,7 @@ BENCH_KERNELS ?= 6.1,6.12,7
 BENCH_OUT ?= $(BUILD)/bench
 # 24 cases on three kernels make 1,008 races.
 RACE_ROUNDS ?= 14
-PEER_ROUNDS ?= 2
+PEER_ROUNDS ?= 1
 PEERS ?= kernel oomward earlyoom earlyoom-tuned nohang nohang-tuned oomd oomd-tuned \
 	systemd-oomd systemd-oomd-tuned
 REACTION_ROUNDS ?= 100
@@ -17,7 +17,7 @@ EARLYOOM_ROUNDS ?= $(REACTION_ROUNDS)
 PAUSE_ROUNDS ?= 20
 IDLE_S ?= 20
 INSTRUCTION_ROUNDS ?= 5
-START_ROUNDS ?= 3
+START_ROUNDS ?= 15
 # A fifth have no culprit, which leaves 200.
 MIXES ?= 250
 PRECISION_MIXES ?= 150

@@ -155,11 +155,11 @@ def instructions(folder: Path) -> None:
 
 def start(folder: Path) -> None:
     samples = Samples.read(folder)
-    best_ms = {int(tasks): min(samples.where(tasks=tasks).numbers("ms"))
-               for tasks in samples.distinct("tasks")}
+    median_ms = {int(tasks): samples.where(tasks=tasks).median("ms")
+                 for tasks in samples.distinct("tasks")}
     table(["Tasks", "Cgroups", "Start to guarding, ms"],
-          [[f"{tasks:,}", f"{tasks // 10:,}", ms] for tasks, ms in best_ms.items()])
-    over = best_ms[10000] / (best_ms[0] + 2 * max(best_ms[5000] - best_ms[0], 0))
+          [[f"{tasks:,}", f"{tasks // 10:,}", ms] for tasks, ms in median_ms.items()])
+    over = median_ms[10000] / (median_ms[0] + 2 * max(median_ms[5000] - median_ms[0], 0))
     target("linear, so within 1.1 times the line through the first two",
            f"{cell(over)} times", over <= 1.1)
 
