@@ -13,10 +13,10 @@
 typedef __u64 address_t;
 
 /* The address is worked out first, or CO-RE would relocate the fields that it mentions too. */
-#define READ_AT(pointer, reader, type, address, ...) \
-	({ \
-		struct type *pointer = (struct type *)(address); \
-		reader(pointer, __VA_ARGS__); \
+#define READ_AT(pointer, reader, type, address, ...)                                               \
+	({                                                                                         \
+		struct type *pointer = (struct type *)(address);                                   \
+		reader(pointer, __VA_ARGS__);                                                      \
 	})
 #define JOINED(name, number) name##number
 #define UNIQUE(name, number) JOINED(name, number)
@@ -25,17 +25,19 @@ typedef __u64 address_t;
  * Kernels change the width of integers (on_rq is a byte in 7.2), and BPF_CORE_READ would go on
  * reading ours, neighbours and all. This reads any integer or bit field at its real width.
  */
-#define INTEGER(pointer, field) ((typeof(+(pointer)->field))BPF_CORE_READ_BITFIELD_PROBED(pointer, field))
-#define INTEGER_BEHIND(pointer, link, field) \
-	({ \
-		typeof((pointer)->link) linked_ = BPF_CORE_READ(pointer, link); \
-		INTEGER(linked_, field); \
+#define INTEGER(pointer, field)                                                                    \
+	((typeof(+(pointer)->field))BPF_CORE_READ_BITFIELD_PROBED(pointer, field))
+#define INTEGER_BEHIND(pointer, link, field)                                                       \
+	({                                                                                         \
+		typeof((pointer)->link) linked_ = BPF_CORE_READ(pointer, link);                    \
+		INTEGER(linked_, field);                                                           \
 	})
 #define THIRD(first, second, third, ...) third
 
 /* READ(type, address, [pointer field,] integer field) */
-#define READ(type, address, ...) \
-	READ_AT(UNIQUE(at_, __COUNTER__), THIRD(__VA_ARGS__, INTEGER_BEHIND, INTEGER), type, address, __VA_ARGS__)
+#define READ(type, address, ...)                                                                   \
+	READ_AT(UNIQUE(at_, __COUNTER__), THIRD(__VA_ARGS__, INTEGER_BEHIND, INTEGER), type,       \
+		address, __VA_ARGS__)
 #define READ_ADDRESS(...) ((address_t)READ_AT(UNIQUE(at_, __COUNTER__), BPF_CORE_READ, __VA_ARGS__))
 #define OFFSET(type, field) ((__u64)bpf_core_field_offset(struct type, field))
 #define ENUM(type, name) bpf_core_enum_value(enum type, name)

@@ -233,7 +233,8 @@ static __always_inline void describe_process(struct process_facts *facts, struct
 	facts->faults_per_s = entry->faults_per_s;
 	facts->oom_score_adj = (__s16)READ(task_struct, task, signal, oom_score_adj);
 	facts->flags = namespace_flags(task) | (entry->is_stalled ? PROCESS_STALLED : 0) |
-		       (entry->swap_bytes >= MIB ? PROCESS_SWAPPED : 0) | (entry->is_runnable ? PROCESS_RUNNABLE : 0);
+		       (entry->swap_bytes >= MIB ? PROCESS_SWAPPED : 0) |
+		       (entry->is_runnable ? PROCESS_RUNNABLE : 0);
 	facts->parent_index = NO_INDEX;
 	facts->start_ns = entry->start_ns;
 	facts->cpu_ns = entry->cpu_ns;

@@ -64,7 +64,8 @@ void reaper_give(int pidfd, uint32_t pid, uint64_t bytes)
 		if (chore->pid)
 			continue;
 		chore->pid = pid;
-		chore->overdue_ns = clock_mono_ns() + bytes / SLOWEST_RELEASE_BYTES_PER_MS * MILLISECOND_NS;
+		chore->overdue_ns =
+			clock_mono_ns() + bytes / SLOWEST_RELEASE_BYTES_PER_MS * MILLISECOND_NS;
 		chore->pidfd = pidfd;
 		realtime_gather();
 		bell_ring(&bell);

@@ -68,8 +68,8 @@ struct declared declared_nearer(struct declared a, struct declared b)
 struct declared declared_with_limit(struct declared declared, const struct gauge *gauge,
 				    uint64_t limit_bytes)
 {
-	return declared_nearer(declared,
-		      (struct declared){ limit_bytes, gauge->anon_bytes + gauge->swap_bytes });
+	return declared_nearer(
+		declared, (struct declared){ limit_bytes, gauge->anon_bytes + gauge->swap_bytes });
 }
 
 /* A margin meant for a large slot on many cores must not swallow a small cgroup whole. */
