@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from samples import Samples, read_peers
 
-LABEL_WIDTH = 160
+LABEL_WIDTH = 172
 PANEL_WIDTH = 230
 BAR_WIDTH = 150
 HEAD_HEIGHT = 52
