@@ -61,6 +61,15 @@ __noinline int agent_wants_this_cpu(address_t freeing_thread)
 	return waits_for_this_cpu(freeing_thread);
 }
 
+/* The agent's other threads are held like any: writing the log could bring on the OOM killer. */
+__noinline int is_enlisted(void)
+{
+	for (int i = 0; i < AGENT_MAX_THREADS; i++)
+		if (controls.agent_threads[i] == bpf_get_current_task())
+			return true;
+	return false;
+}
+
 static __always_inline __u64 current_thread_flags(void)
 {
 	return READ(task_struct, bpf_get_current_task(), thread_info.flags);
@@ -145,7 +154,7 @@ __noinline int hold_at_wall(__u32 flags)
 			     .flags = flags };
 	__u64 held_before_ns;
 
-	if (!hold.struggle || current_pid() == controls.agent_pid ||
+	if (!hold.struggle || is_enlisted() ||
 	    is_dying(bpf_get_current_task()))
 		return 0;
 	hold.domain = domain_entry(hold.struggle->domain);
