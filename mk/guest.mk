@@ -33,7 +33,7 @@ FEATURES := agent-killed degraded dry-run held job-limits kill-path lesser-evil 
 # A short round of the races on each kernel, and a spread of the rest shared out among them.
 guest-test: guest-deps
 	tests/guest/run --kernel 6.1 a1 a2:fast,huge,populate,threads a3:slot-fast,machine-fast a5 a9 \
-		a10 b2 d3 d5:writer,exited d6 d9 e1:memfd e2 e5:relief e8:lowered,raised \
+		a10 b2 d3 d5:writer,exited d6 d9 e1:memfd,own-log e2 e5:relief e8:lowered,raised \
 		degraded:fentry-fast dry-run:slot-fast job-limits:ad maps kill-path \
 		lifecycle:unprivileged,pid-namespace,no-btf,second,moved a8:fast,memsw-fast
 	tests/guest/run --kernel 6.12 a1 a2:fast,huge,populate,threads a4 a6 a9 b1:reclaim b3:first-pass \

@@ -9,11 +9,14 @@
 #include "base/thread.h"
 
 #define BEST_NICE (-20)
+/* Longer than the pause between two alarms, each of which renews it. */
+#define LEND_NS (300 * MILLISECOND_NS)
 
 static pid_t threads[AGENT_MAX_THREADS];
 static size_t thread_count;
 static cpu_set_t allowed_cpus;
 static bool is_gathered;
+static uint64_t lent_until_ns;
 
 bool realtime_enlist(struct kernel *kernel, int priority)
 {
@@ -24,17 +27,6 @@ bool realtime_enlist(struct kernel *kernel, int priority)
 	if (!pthread_setschedparam(pthread_self(), SCHED_FIFO | SCHED_RESET_ON_FORK, &parameters))
 		return true;
 	setpriority(PRIO_PROCESS, (id_t)gettid(), BEST_NICE);
-	return false;
-}
-
-/* musl's sched_setscheduler() only ever fails. */
-bool realtime_lend(uint32_t tid)
-{
-	struct sched_param parameters = { .sched_priority = PRIORITY_REAPER };
-
-	if (!syscall(SYS_sched_setscheduler, tid, SCHED_FIFO | SCHED_RESET_ON_FORK, &parameters))
-		return true;
-	setpriority(PRIO_PROCESS, tid, BEST_NICE);
 	return false;
 }
 
@@ -94,9 +86,27 @@ void realtime_gather(void)
 	is_gathered = true;
 }
 
+/* musl's sched_setscheduler() only ever fails. */
+bool realtime_lend(uint32_t tid)
+{
+	struct sched_param parameters = { .sched_priority = PRIORITY_REAPER };
+	cpu_set_t here;
+
+	if (syscall(SYS_sched_setscheduler, tid, SCHED_FIFO | SCHED_RESET_ON_FORK, &parameters)) {
+		setpriority(PRIO_PROCESS, tid, BEST_NICE);
+		return false;
+	}
+	realtime_gather();
+	if (!sched_getaffinity(0, sizeof(here), &here))
+		sched_setaffinity((pid_t)tid, sizeof(here), &here);
+	lent_until_ns = clock_mono_ns() + LEND_NS;
+	return true;
+}
+
 void realtime_scatter(void)
 {
-	if (is_gathered)
-		confine(&allowed_cpus);
+	if (!is_gathered || clock_mono_ns() < lent_until_ns)
+		return;
+	confine(&allowed_cpus);
 	is_gathered = false;
 }

@@ -18,7 +18,7 @@ bool realtime_enlist(struct kernel *kernel, int priority);
 int realtime_start_thread(struct kernel *kernel, const char *name, size_t stack_bytes, int priority,
 			  void *(*run)(void *));
 
-/* Gives a reaper's priority to a thread that will never return to its program. */
+/* Treats a thread that will never return to its program as a reaper, and gathers it too. */
 bool realtime_lend(uint32_t tid);
 
 /*

@@ -14,8 +14,8 @@
 /* No task is held for this long, so the kernel has settled it. */
 #define STALE_ALARM_NS SECOND_NS
 #define STAND_ASIDE_NS SECOND_NS
-/* An alarm would take the CPU from the reaper. */
-#define FREEING_QUIET_NS (20 * MILLISECOND_NS)
+#define LEAST_QUIET_NS (20 * MILLISECOND_NS)
+#define LONGEST_QUIET_NS (250 * MILLISECOND_NS)
 #define DEBT_PATIENCE_NS (750 * MILLISECOND_NS)
 #define FOLLOW_UP_NS (100 * MILLISECOND_NS)
 
@@ -170,6 +170,13 @@ static bool act(struct domain *domain)
 	return !agent.settings->dry_run;
 }
 
+/* An alarm takes a CPU from a reaper, or from a hold, which has only so many rounds to give up. */
+static uint64_t freeing_quiet_ns(const struct domain *domain)
+{
+	return min_u64(max_u64(minus_u64(assessment.now_ns, domain->wall_ns), LEAST_QUIET_NS),
+		       LONGEST_QUIET_NS);
+}
+
 static void answer(struct domain *domain, uint64_t alarm_ns)
 {
 	uint64_t rationed_ns = domain->handle.id == MACHINE_ID
@@ -192,7 +199,7 @@ static void answer(struct domain *domain, uint64_t alarm_ns)
 	if (survey_regauge(&agent.kernel) || !is_at_wall(domain, &assessment.snapshot->gauge))
 		return;
 	if (act(domain))
-		domain->next_alarm_ns = clock_mono_ns() + FREEING_QUIET_NS;
+		domain->next_alarm_ns = clock_mono_ns() + freeing_quiet_ns(domain);
 	else
 		domain->stand_aside_until_ns = clock_mono_ns() + STAND_ASIDE_NS;
 	domain->next_look_ns = assessment.now_ns + FOLLOW_UP_NS;

@@ -25,8 +25,28 @@ unreapable() {
 	expect_win victim
 }
 
+# The record of the kill needs a page of cache before there is one.
+log_at_the_wall() {
+	cgroup box max=200M
+	cgroup box/agent
+	keep service box/service flat mib=100 as=huge
+	settle
+	if with_agent; then
+		agent_pid
+		agent=$REPLY
+		echo "$agent" >"$CGROUPS/box/agent/cgroup.procs"
+		trap 'echo "$agent" >"$CGROUPS/cgroup.procs"' EXIT
+	fi
+	start victim box/victim leak as=tables gated=1
+	sync
+	echo 1 >/proc/sys/vm/drop_caches
+	release victim
+	expect_win victim
+}
+
 agent_start
 check one-kill slow_teardown
 for kind in memfd tables; do
 	check "$kind" unreapable "$kind"
 done
+check own-log log_at_the_wall
