@@ -154,8 +154,7 @@ __noinline int hold_at_wall(__u32 flags)
 			     .flags = flags };
 	__u64 held_before_ns;
 
-	if (!hold.struggle || is_enlisted() ||
-	    is_dying(bpf_get_current_task()))
+	if (!hold.struggle || is_enlisted() || is_dying(bpf_get_current_task()))
 		return 0;
 	hold.domain = domain_entry(hold.struggle->domain);
 	held_before_ns = hold.struggle->held_ns;
