@@ -4,12 +4,10 @@
 
 #include "task.bpf.h"
 
-/*
- * A busy process is measured every few jiffies; and in between, once it has been charged an eighth
- * of its size, and again each time that doubles.
- */
+/* A busy process is measured every few jiffies; a growing one, also as it passes these steps. */
 #define SAMPLE_EVERY_JIFFIES 4
-#define SAMPLE_EVERY_SHARE 8
+#define SAMPLE_EVERY_BYTES (4 * MIB)
+#define SAMPLE_EVERY_SHARE 32
 #define NEWBORN_CPU_NS MILLISECOND_NS
 
 static __always_inline void inherit(struct task_entry *entry, __u32 parent_pid, __u64 parent_faults,
@@ -134,6 +132,15 @@ static __always_inline bool tally_charge(struct tally *tally, __u32 pid, __u64 p
 	return tally->charged_bytes > (__s64)tally->due_bytes;
 }
 
+/* Charges that are not growth are looked at ever more seldom. */
+static __always_inline __u64 next_due_bytes(__u64 charged_bytes, __u64 grown_to_bytes)
+{
+	if (!grown_to_bytes)
+		return max_u64(2 * charged_bytes, NOTABLE_BYTES);
+	return charged_bytes + max_u64(grown_to_bytes / SAMPLE_EVERY_SHARE,
+				       min_u64(grown_to_bytes, SAMPLE_EVERY_BYTES));
+}
+
 /*
  * The charge only says when to look: it also counts page cache, which is not growth. The kernel
  * asks for a whole batch, and for less only where that has just failed, as it does at a limit.
@@ -158,9 +165,7 @@ int on_charge(const __u64 *arguments)
 	is_newborn = task->se.sum_exec_runtime < NEWBORN_CPU_NS;
 	tally = is_newborn ? &cpu->newborn_tally : &cpu->tally;
 	if (tally_charge(tally, (__u32)task->tgid, pages, is_newborn))
-		tally->due_bytes =
-			max_u64(max_u64(sample_current() / SAMPLE_EVERY_SHARE, NOTABLE_BYTES),
-				2 * (__u64)tally->charged_bytes);
+		tally->due_bytes = next_due_bytes((__u64)tally->charged_bytes, sample_current());
 	return 0;
 }
 

@@ -310,20 +310,22 @@ static __always_inline void report_if_large(struct task_entry *entry)
 		entry->reported_bytes = bytes;
 }
 
-/* The current process is taking memory. Returns its weight. */
+/* The current process is taking memory. Returns its weight if that has changed, or else 0. */
 __noinline __u64 sample_current(void)
 {
 	address_t task = bpf_get_current_task();
 	__u32 pid = current_pid();
 	struct task_entry *entry = bpf_map_lookup_elem(&tasks, &pid);
+	__u64 weight_bytes = 0;
 
 	if (!entry) {
 		track(READ_ADDRESS(task_struct, task, group_leader), task_anon_bytes(task));
 	} else if (measure(pid, OCCASION_CHARGE) && entry->is_notable) {
+		weight_bytes = entry_weight_bytes(entry);
 		entry->has_moved = true;
 		request_sweep();
 		report_if_large(entry);
 	}
 	watch_domains_of(task);
-	return entry ? entry_weight_bytes(entry) : 0;
+	return weight_bytes;
 }
