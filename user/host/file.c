@@ -42,3 +42,15 @@ uint64_t file_number(const char *text, const char *key)
 
 	return field ? strtoull(field, NULL, 10) : 0;
 }
+
+uint32_t file_count_listed(char *list)
+{
+	uint32_t count = 0;
+
+	for (char *next = list; *next >= '0' && *next <= '9'; next += *next == ',') {
+		unsigned long first = strtoul(next, &next, 10);
+
+		count += (uint32_t)(*next == '-' ? strtoul(next + 1, &next, 10) - first : 0) + 1;
+	}
+	return count;
+}

@@ -15,3 +15,6 @@ const char *file_field(const char *text, const char *key);
 
 /* The number there, or 0. */
 uint64_t file_number(const char *text, const char *key);
+
+/* How many numbers a list such as "0-3,8" names. */
+uint32_t file_count_listed(char *list);

@@ -271,19 +271,6 @@ int host_list_domains(const struct host *host, struct host_domain **domains)
 	return (int)listing.count;
 }
 
-/* A list such as "0-3,8". */
-static uint32_t count_listed(char *list)
-{
-	uint32_t count = 0;
-
-	for (char *next = list; *next >= '0' && *next <= '9'; next += *next == ',') {
-		unsigned long first = strtoul(next, &next, 10);
-
-		count += (uint32_t)(*next == '-' ? strtoul(next + 1, &next, 10) - first : 0) + 1;
-	}
-	return count;
-}
-
 uint32_t host_count_cpus(const struct host *host, const char *cgroup)
 {
 	char path[CGROUP_PATH_BYTES], list[4 * KIB];
@@ -293,7 +280,7 @@ uint32_t host_count_cpus(const struct host *host, const char *cgroup)
 		CLOSE_ON_RETURN const int folder = open_cgroup(host, path);
 
 		if (file_read_at(folder, "cpuset.cpus.effective", list, sizeof(list)) > 0)
-			return count_listed(list);
+			return file_count_listed(list);
 	}
 	return (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
 }

@@ -21,19 +21,6 @@ const char *const bound_names[BOUND_COUNT] = {
 	[BOUND_DECLARED] = "declared",
 };
 
-/* A list such as "0-3,8". */
-static uint32_t count_listed(char *list)
-{
-	uint32_t count = 0;
-
-	for (char *next = list; *next >= '0' && *next <= '9'; next += *next == ',') {
-		unsigned long first = strtoul(next, &next, 10);
-
-		count += (uint32_t)(*next == '-' ? strtoul(next + 1, &next, 10) - first : 0) + 1;
-	}
-	return count;
-}
-
 /* By the nearest cpuset at or above the cgroup. */
 static uint32_t count_cpus(const char *cgroup)
 {
@@ -43,7 +30,7 @@ static uint32_t count_cpus(const char *cgroup)
 	for (; strlen(path) > 1; *strrchr(path, '/') = '\0')
 		if (file_read_at(AT_FDCWD, CGROUP_FILE(path, "cpuset.cpus.effective"), list,
 				 sizeof(list)) > 0)
-			return count_listed(list);
+			return file_count_listed(list);
 	return (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
